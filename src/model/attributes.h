@@ -1,0 +1,45 @@
+/* The attribute table, which drives the getters, JSON and the manual. One file holds each block. */
+#pragma once
+
+#include "base/macros.h"
+#include "peerlane.h"
+
+struct attribute {
+    enum peerlane_attr id;
+    enum peerlane_type type;
+    const char *name;
+    const char *unit; /* "id" asks for four hex digits */
+    const char *description;
+    const char *const *words; /* of a WORD, ending in NULL */
+};
+
+struct attribute_block {
+    const struct attribute *rows;
+    size_t count;
+};
+
+#define NUMBER(id, name, unit, text)                                                               \
+    {                                                                                              \
+        PEERLANE_ATTR_##id, PEERLANE_TYPE_U64, name, unit, text, NULL                              \
+    }
+#define STRING(id, name, text)                                                                     \
+    {                                                                                              \
+        PEERLANE_ATTR_##id, PEERLANE_TYPE_STR, name, "", text, NULL                                \
+    }
+#define FLAG(id, name, text)                                                                       \
+    {                                                                                              \
+        PEERLANE_ATTR_##id, PEERLANE_TYPE_BOOL, name, "", text, NULL                               \
+    }
+#define WORD(id, name, words, text)                                                                \
+    {                                                                                              \
+        PEERLANE_ATTR_##id, PEERLANE_TYPE_WORD, name, "", text, words                              \
+    }
+#define LIST(id, name, text)                                                                       \
+    {                                                                                              \
+        PEERLANE_ATTR_##id, PEERLANE_TYPE_LIST, name, "", text, NULL                               \
+    }
+
+extern const struct attribute_block machine_attributes, device_attributes, pcie_attributes,
+    peer_attributes;
+
+const struct attribute *attribute_find(enum peerlane_attr attr);

@@ -1,0 +1,117 @@
+/* What each device is. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "model/derive.h"
+
+/* Makers of BMC displays and of adapters that hypervisors emulate. */
+static const uint16_t display_vendors[] = {
+    0x1013, /* Cirrus Logic */
+    0x102b, /* Matrox */
+    0x1234, /* QEMU */
+    0x126f, /* Silicon Motion */
+    0x1414, /* Microsoft */
+    0x15ad, /* VMware */
+    0x18ca, /* XGI */
+    0x19e5, /* Huawei */
+    0x1a03, /* ASPEED */
+    0x1ab8, /* Parallels */
+    0x1ae0, /* Google */
+    0x1af4, /* virtio */
+    0x1b36, /* Red Hat */
+    0x1d0f, /* Amazon */
+    0x5333, /* S3 */
+    0x80ee, /* VirtualBox */
+};
+
+static enum peerlane_kind kind_of_display(const struct peerlane_device *device)
+{
+    const struct peerlane_record *facts = &device->facts;
+
+    for (size_t i = 0; i < COUNT_OF(display_vendors); i++)
+        if (device_is_vendor(device, display_vendors[i]))
+            return PEERLANE_KIND_DISPLAY;
+    /* ATI's ES1000 and Rage XL drive the consoles of older servers. */
+    if (device_is_vendor(device, VENDOR_ATI) &&
+        (fact_is(facts, PEERLANE_ATTR_DEVICE_ID, 0x515e) ||
+         fact_is(facts, PEERLANE_ATTR_DEVICE_ID, 0x4752) ||
+         fact_contains(facts, PEERLANE_ATTR_NAME, "ES1000") ||
+         fact_contains(facts, PEERLANE_ATTR_NAME, "Rage XL")))
+        return PEERLANE_KIND_DISPLAY;
+    /* Old Intel graphics show their second display head as a function of its own. */
+    if (device_is_vendor(device, VENDOR_INTEL) && !device->physical &&
+        device->address == address_make(0, 0, 2 << 3 | 1))
+        return PEERLANE_KIND_OTHER;
+    return PEERLANE_KIND_GPU;
+}
+
+static enum peerlane_kind kind_of_class(const struct peerlane_device *device, uint64_t class)
+{
+    const struct peerlane_device *maker = device->physical ? device->physical : device;
+
+    if (class >> 8 == 0x03)
+        return kind_of_display(device->physical ? maker : device);
+    if (class == CLASS_ACCELERATOR && device_is_vendor(maker, VENDOR_ATI))
+        return PEERLANE_KIND_GPU;
+    if (class >> 8 == 0x12 || class == CLASS_COPROCESSOR)
+        return PEERLANE_KIND_ACCELERATOR;
+    if (class >> 8 == 0x02 || class == CLASS_INFINIBAND)
+        return PEERLANE_KIND_NIC;
+    return class == CLASS_NVME ? PEERLANE_KIND_SSD : PEERLANE_KIND_OTHER;
+}
+
+static void assume_gpus(struct peerlane *system, const struct assumption *assumed)
+{
+    for (size_t i = 0; i < system->pci_count; i++) {
+        struct peerlane_record *facts = &system->devices[i]->facts;
+
+        if (!fact_is(facts, PEERLANE_ATTR_VENDOR_ID, assumed->vendor) ||
+            !fact_is(facts, PEERLANE_ATTR_DEVICE_ID, assumed->device))
+            continue;
+        fact_forget(facts, PEERLANE_ATTR_KIND);
+        fact_set(facts, PEERLANE_ATTR_KIND, PEERLANE_KIND_GPU, PEERLANE_FROM_ASSUMPTION);
+    }
+}
+
+static void assign_labels(struct peerlane *system)
+{
+    static const char *const prefixes[] = {
+        [PEERLANE_KIND_GPU] = "GPU", [PEERLANE_KIND_NIC] = "NIC", [PEERLANE_KIND_SSD] = "SSD"};
+    unsigned next[COUNT_OF(prefixes)] = {0};
+    char label[16];
+
+    for (size_t i = 0; i < system->device_count; i++) {
+        struct peerlane_device *device = system->devices[i];
+        enum peerlane_kind kind = device_kind(device);
+
+        fact_forget(&device->facts, PEERLANE_ATTR_LABEL);
+        if (!prefixes[kind] || device->physical)
+            continue;
+        snprintf(label, sizeof(label), "%s%u", prefixes[kind], next[kind]++);
+        fact_set_text(&device->facts, PEERLANE_ATTR_LABEL, label, PEERLANE_FROM_INFERENCE);
+    }
+    if (next[PEERLANE_KIND_GPU] > MAX_GPUS)
+        model_fail(system, -EFBIG, "the input has more than the limit of %d GPUs", MAX_GPUS);
+}
+
+void derive_kinds(struct peerlane *system)
+{
+    const struct string_list *assumptions = &system->options->assumptions;
+    struct assumption assumed;
+    uint64_t class;
+
+    for (size_t i = 0; i < system->pci_count; i++) {
+        struct peerlane_device *device = system->devices[i];
+
+        if (fact_get(&device->facts, PEERLANE_ATTR_CLASS, &class) ||
+            (device->physical && fact_get(&device->physical->facts, PEERLANE_ATTR_CLASS, &class)))
+            fact_set(&device->facts, PEERLANE_ATTR_KIND, kind_of_class(device, class),
+                     PEERLANE_FROM_INFERENCE);
+    }
+    for (size_t i = 0; i < assumptions->count; i++)
+        if (assumption_parse(assumptions->items[i], &assumed) && assumed.kind == ASSUME_GPU)
+            assume_gpus(system, &assumed);
+    /* Labels count devices, so they would be wrong unless all were looked for. */
+    if (model_wants(system, PEERLANE_PART_DEVICES))
+        assign_labels(system);
+}

@@ -1,0 +1,202 @@
+#include "model/model.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MESSAGE_SIZE = 1024
+};
+
+PRINTF_LIKE(3, 0)
+static void report(const struct peerlane *system, enum peerlane_level level, const char *format,
+                   va_list arguments)
+{
+    char message[MESSAGE_SIZE];
+
+    if (!system->options->log || system->error)
+        return;
+    vsnprintf(message, sizeof(message), format, arguments);
+    peerlane_make_printable(message);
+    system->options->log(system->options->log_data, level, message);
+}
+
+int model_fail(struct peerlane *system, int error, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report(system, PEERLANE_LEVEL_ERROR, format, arguments);
+    va_end(arguments);
+    if (!system->error)
+        system->error = error;
+    return system->error;
+}
+
+void model_warn(struct peerlane *system, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report(system, PEERLANE_LEVEL_WARNING, format, arguments);
+    va_end(arguments);
+}
+
+void model_set_incomplete(struct peerlane *system, const char *format, ...)
+{
+    char reason[MESSAGE_SIZE];
+    va_list arguments;
+
+    if (fact_known(&system->facts, PEERLANE_ATTR_DEVICES_MISSING))
+        return;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof(reason), format, arguments);
+    va_end(arguments);
+    fact_set_text(&system->facts, PEERLANE_ATTR_DEVICES_MISSING, reason, PEERLANE_FROM_INFERENCE);
+}
+
+size_t model_lower_bound(const struct peerlane *system, pci_address address)
+{
+    size_t low = 0, high = system->pci_count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (system->devices[middle]->address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct peerlane_device *model_find_pci(const struct peerlane *system, pci_address address)
+{
+    size_t index = model_lower_bound(system, address);
+
+    if (index == system->pci_count || system->devices[index]->address != address)
+        return NULL;
+    return system->devices[index];
+}
+
+static struct peerlane_device *insert_device(struct peerlane *system, size_t index)
+{
+    const size_t slot = sizeof(struct peerlane_device *);
+
+    if (system->device_count == MAX_DEVICES) {
+        model_fail(system, -EFBIG, "the input has more than the limit of %d devices", MAX_DEVICES);
+        return NULL;
+    }
+    struct peerlane_device *device = arena_alloc(&system->arena, sizeof(*device));
+    struct peerlane_device **devices =
+        arena_extend(&system->arena, system->devices, system->device_count, slot);
+    if (!device || !devices)
+        return NULL;
+    memmove(devices + index + 1, devices + index, (system->device_count++ - index) * slot);
+    system->devices = devices;
+    device->system = system;
+    device->facts.arena = &system->arena;
+    return devices[index] = device;
+}
+
+struct peerlane_device *model_add_pci(struct peerlane *system, pci_address address,
+                                      enum peerlane_origin origin)
+{
+    struct peerlane_device *device = model_find_pci(system, address);
+    char text[PCI_ADDRESS_TEXT_SIZE];
+
+    if (device || !(device = insert_device(system, model_lower_bound(system, address))))
+        return device;
+    system->pci_count++;
+    device->on_pci = true;
+    device->address = address;
+    address_format(address, text);
+    fact_set_text(&device->facts, PEERLANE_ATTR_BDF, text, origin);
+    return device;
+}
+
+struct peerlane_device *model_add_device(struct peerlane *system)
+{
+    return insert_device(system, system->device_count);
+}
+
+void model_set_identity(struct peerlane_device *device, enum peerlane_attr attr, uint64_t value,
+                        enum peerlane_origin origin)
+{
+    uint64_t earlier = fact_or(&device->facts, attr, value);
+
+    if (earlier != value && origin > PEERLANE_FROM_INFERENCE &&
+        fact_origin(&device->facts, attr) > PEERLANE_FROM_INFERENCE)
+        model_fail(device->system, -EBADMSG,
+                   "the evidence is of two different machines: %s has %s %04" PRIx64
+                   " in one place and %04" PRIx64 " in another; give one machine at a time",
+                   device_text(device), peerlane_attr_name(attr), earlier, value);
+    fact_set(&device->facts, attr, value, origin);
+}
+
+static struct peerlane_record *find_peers(const struct peerlane_device *low,
+                                          const struct peerlane_device *high)
+{
+    struct record_list peers = fact_list(&low->facts, PEERLANE_ATTR_PEERS);
+    const char *address = device_text(high);
+
+    for (size_t i = 0; i < peers.count; i++) {
+        const char *peer = fact_text(peers.items[i], PEERLANE_ATTR_PEER_BDF);
+
+        if (peer && !strcmp(peer, address))
+            return peers.items[i];
+    }
+    return NULL;
+}
+
+const struct peerlane_record *model_find_peers(const struct peerlane_device *a,
+                                               const struct peerlane_device *b)
+{
+    return a->address < b->address ? find_peers(a, b) : find_peers(b, a);
+}
+
+struct peerlane_record *model_add_peers(struct peerlane_device *a, struct peerlane_device *b,
+                                        enum peerlane_origin origin)
+{
+    struct peerlane_device *low = a->address < b->address ? a : b, *high = low == a ? b : a;
+    struct peerlane_record *peers = find_peers(low, high);
+
+    if (!peers) {
+        peers = fact_add_item(&low->facts, PEERLANE_ATTR_PEERS, origin);
+        fact_set_text(peers, PEERLANE_ATTR_PEER_BDF, device_text(high), origin);
+    }
+    return peers;
+}
+
+const char *device_text(const struct peerlane_device *device)
+{
+    static const enum peerlane_attr names[] = {PEERLANE_ATTR_BDF, PEERLANE_ATTR_LABEL,
+                                               PEERLANE_ATTR_NAME};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (fact_known(&device->facts, names[i]))
+            return fact_text(&device->facts, names[i]);
+    return "a device";
+}
+
+enum peerlane_kind device_kind(const struct peerlane_device *device)
+{
+    return (enum peerlane_kind)fact_or(&device->facts, PEERLANE_ATTR_KIND, PEERLANE_KIND_OTHER);
+}
+
+bool device_is_vendor(const struct peerlane_device *device, unsigned vendor)
+{
+    return device && fact_is(&device->facts, PEERLANE_ATTR_VENDOR_ID, vendor);
+}
+
+bool device_is_bridge(const struct peerlane_device *device)
+{
+    return device->has_children || fact_is(&device->facts, PEERLANE_ATTR_CLASS, CLASS_PCI_BRIDGE);
+}
+
+bool device_is_physical_gpu(const struct peerlane_device *device)
+{
+    return device->on_pci && !device->physical && device_kind(device) == PEERLANE_KIND_GPU;
+}

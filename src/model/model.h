@@ -1,0 +1,92 @@
+/* One machine and its devices. Probes and importers write it; once loaded it is only read. */
+#pragma once
+
+#include "model/address.h"
+#include "model/options.h"
+#include "model/record.h"
+
+enum {
+    MAX_DEVICES = 65536,
+    MAX_GPUS = 256, /* pairs grow with the square */
+};
+
+enum {
+    VENDOR_AMD = 0x1022,
+    VENDOR_ATI = 0x1002,
+    VENDOR_INTEL = 0x8086,
+    VENDOR_MELLANOX = 0x15b3,
+    VENDOR_NVIDIA = 0x10de,
+};
+
+/* Base class and subclass. */
+enum {
+    CLASS_NVME = 0x0108,
+    CLASS_VGA = 0x0300,
+    CLASS_3D = 0x0302,
+    CLASS_HOST_BRIDGE = 0x0600,
+    CLASS_PCI_BRIDGE = 0x0604,
+    CLASS_OTHER_BRIDGE = 0x0680,
+    CLASS_COPROCESSOR = 0x0b40,
+    CLASS_INFINIBAND = 0x0c06,
+    CLASS_ACCELERATOR = 0x1200,
+};
+
+struct peerlane_device {
+    struct peerlane_record facts;
+    struct peerlane *system;
+    pci_address address;
+    struct peerlane_device *parent;   /* always on a lower bus, so climbing ends */
+    struct peerlane_device *gateway;  /* the VMD endpoint behind which its root bus lies */
+    struct peerlane_device *physical; /* of an SR-IOV virtual function */
+    const char *sysfs_path;           /* free of links; NULL if sysfs did not show it */
+    const struct source *opened_in;   /* during the load: where its identity was last read */
+    bool on_pci;
+    bool has_children;
+    bool on_path; /* a device that was asked for, or a bridge above one */
+};
+
+struct peerlane {
+    struct arena arena;
+    struct peerlane_record facts;
+    struct peerlane_device **devices; /* PCI functions by address, then the rest */
+    size_t device_count, pci_count;
+    const struct peerlane_options *options; /* NULL once loaded */
+    int error;                              /* the first failure of the load */
+};
+
+static inline bool model_wants(const struct peerlane *system, enum peerlane_part part)
+{
+    return system->options->parts & part;
+}
+
+/* Both tell the caller's log function. model_fail also ends the load, and returns `error`. */
+int model_fail(struct peerlane *system, int error, const char *format, ...) PRINTF_LIKE(3, 4);
+void model_warn(struct peerlane *system, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The index of the first PCI function at or after this address. */
+size_t model_lower_bound(const struct peerlane *system, pci_address address);
+struct peerlane_device *model_find_pci(const struct peerlane *system, pci_address address);
+/* Finds or adds. NULL when the load has failed. */
+struct peerlane_device *model_add_pci(struct peerlane *system, pci_address address,
+                                      enum peerlane_origin origin);
+/* A device with no PCI address. NULL when the load has failed. */
+struct peerlane_device *model_add_device(struct peerlane *system);
+/* Sets an ID or class. Evidence that disagrees is of another machine, and fails the load. */
+void model_set_identity(struct peerlane_device *device, enum peerlane_attr attr, uint64_t value,
+                        enum peerlane_origin origin);
+/* Says that the evidence may lack devices, and why. */
+void model_set_incomplete(struct peerlane *system, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The record of PEER_ attributes for two PCI functions, in either order. NULL if there is none. */
+const struct peerlane_record *model_find_peers(const struct peerlane_device *a,
+                                               const struct peerlane_device *b);
+struct peerlane_record *model_add_peers(struct peerlane_device *a, struct peerlane_device *b,
+                                        enum peerlane_origin origin);
+
+/* Its PCI address, or else its label or name. */
+const char *device_text(const struct peerlane_device *device);
+enum peerlane_kind device_kind(const struct peerlane_device *device);
+bool device_is_vendor(const struct peerlane_device *device, unsigned vendor);
+bool device_is_bridge(const struct peerlane_device *device);
+/* A GPU with a PCI function of its own, and so one end of a pair. */
+bool device_is_physical_gpu(const struct peerlane_device *device);

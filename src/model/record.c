@@ -1,0 +1,193 @@
+#include "model/record.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum peerlane_origin origin_of_error(int error)
+{
+    switch (-error) {
+    case EACCES:
+    case EPERM:
+        return PEERLANE_MISSING_DENIED;
+    case ENODEV:
+    case ENXIO:
+        return PEERLANE_MISSING_LOST;
+    case EBADMSG:
+        return PEERLANE_MISSING_GARBLED;
+    default:
+        return PEERLANE_MISSING_NO_EVIDENCE;
+    }
+}
+
+static struct fact *find(const struct peerlane_record *record, enum peerlane_attr attr)
+{
+    for (size_t i = 0; record && i < record->count; i++)
+        if (record->facts[i].attr == attr)
+            return &record->facts[i];
+    return NULL;
+}
+
+static struct fact *find_known(const struct peerlane_record *record, enum peerlane_attr attr)
+{
+    struct fact *fact = find(record, attr);
+
+    return fact && origin_is_known(fact->origin) ? fact : NULL;
+}
+
+/* The fact to write to, or NULL if it already comes from better evidence. */
+static struct fact *claim(struct peerlane_record *record, enum peerlane_attr attr,
+                          enum peerlane_origin origin)
+{
+    struct fact *fact = find(record, attr);
+
+    if (!record || (fact && fact->origin > origin))
+        return NULL;
+    if (!fact) {
+        struct fact *facts =
+            arena_extend(record->arena, record->facts, record->count, sizeof(*facts));
+
+        if (!facts)
+            return NULL;
+        record->facts = facts;
+        fact = &facts[record->count++];
+    }
+    *fact = (struct fact){.attr = (uint16_t)attr, .origin = (uint8_t)origin};
+    return fact;
+}
+
+void fact_set(struct peerlane_record *record, enum peerlane_attr attr, uint64_t value,
+              enum peerlane_origin origin)
+{
+    struct fact *fact = claim(record, attr, origin);
+
+    if (fact)
+        fact->number = value;
+}
+
+void fact_set_text(struct peerlane_record *record, enum peerlane_attr attr, const char *text,
+                   enum peerlane_origin origin)
+{
+    char *copy = record && text ? arena_strdup(record->arena, text) : NULL;
+    struct fact *fact = copy ? claim(record, attr, origin) : NULL;
+
+    if (!fact)
+        return;
+    peerlane_make_printable(copy);
+    fact->text = copy;
+}
+
+void fact_set_missing(struct peerlane_record *record, enum peerlane_attr attr,
+                      enum peerlane_origin why)
+{
+    claim(record, attr, why);
+}
+
+void fact_forget(struct peerlane_record *record, enum peerlane_attr attr)
+{
+    struct fact *fact = find(record, attr);
+
+    if (fact)
+        fact->origin = PEERLANE_MISSING_NO_EVIDENCE;
+}
+
+struct record_list *fact_set_list(struct peerlane_record *record, enum peerlane_attr attr,
+                                  enum peerlane_origin origin)
+{
+    struct fact *fact = find_known(record, attr);
+
+    if (fact)
+        return fact->list;
+
+    struct record_list *list = record ? arena_alloc(record->arena, sizeof(*list)) : NULL;
+    fact = list ? claim(record, attr, origin) : NULL;
+    return fact ? fact->list = list : NULL;
+}
+
+struct peerlane_record *fact_add_item(struct peerlane_record *record, enum peerlane_attr attr,
+                                      enum peerlane_origin origin)
+{
+    struct record_list *list = fact_set_list(record, attr, origin);
+
+    if (!list)
+        return NULL;
+
+    struct peerlane_record *item = arena_alloc(record->arena, sizeof(*item));
+    struct peerlane_record **items =
+        arena_extend(record->arena, list->items, list->count, sizeof(struct peerlane_record *));
+    if (!item || !items)
+        return NULL;
+    item->arena = record->arena;
+    list->items = items;
+    return items[list->count++] = item;
+}
+
+struct peerlane_record *fact_keyed_item(struct peerlane_record *record, enum peerlane_attr attr,
+                                        enum peerlane_attr key, uint64_t value,
+                                        enum peerlane_origin origin)
+{
+    struct record_list list = fact_list(record, attr);
+
+    for (size_t i = 0; i < list.count; i++)
+        if (fact_is(list.items[i], key, value))
+            return list.items[i];
+
+    struct peerlane_record *item = fact_add_item(record, attr, origin);
+    fact_set(item, key, value, origin);
+    return item;
+}
+
+enum peerlane_origin fact_origin(const struct peerlane_record *record, enum peerlane_attr attr)
+{
+    const struct fact *fact = find(record, attr);
+
+    return fact ? fact->origin : PEERLANE_MISSING_NO_EVIDENCE;
+}
+
+bool fact_known(const struct peerlane_record *record, enum peerlane_attr attr)
+{
+    return find_known(record, attr);
+}
+
+bool fact_get(const struct peerlane_record *record, enum peerlane_attr attr, uint64_t *out)
+{
+    const struct fact *fact = find_known(record, attr);
+
+    if (fact)
+        *out = fact->number;
+    return fact;
+}
+
+uint64_t fact_or(const struct peerlane_record *record, enum peerlane_attr attr, uint64_t fallback)
+{
+    const struct fact *fact = find_known(record, attr);
+
+    return fact ? fact->number : fallback;
+}
+
+bool fact_is(const struct peerlane_record *record, enum peerlane_attr attr, uint64_t value)
+{
+    const struct fact *fact = find_known(record, attr);
+
+    return fact && fact->number == value;
+}
+
+const char *fact_text(const struct peerlane_record *record, enum peerlane_attr attr)
+{
+    const struct fact *fact = find_known(record, attr);
+
+    return fact ? fact->text : NULL;
+}
+
+bool fact_contains(const struct peerlane_record *record, enum peerlane_attr attr, const char *part)
+{
+    const char *text = fact_text(record, attr);
+
+    return text && strstr(text, part);
+}
+
+struct record_list fact_list(const struct peerlane_record *record, enum peerlane_attr attr)
+{
+    const struct fact *fact = find_known(record, attr);
+
+    return fact ? *fact->list : (struct record_list){0};
+}

@@ -1,0 +1,105 @@
+#include "model/registers.h"
+
+#include "base/text.h"
+#include "verdict/verdict.h"
+
+static const enum peerlane_attr features[] = {PEERLANE_ATTR_ATS, PEERLANE_ATTR_PRI,
+                                              PEERLANE_ATTR_PASID};
+
+bool acs_reading_redirects(const struct acs_reading *reading)
+{
+    return reading->ctl & (reading->cap_seen ? reading->cap : ACS_REDIRECT) & ACS_REDIRECT;
+}
+
+void registers_set_acs(struct peerlane_device *device, const struct acs_reading *reading,
+                       enum peerlane_origin origin)
+{
+    struct peerlane_record *facts = &device->facts;
+    bool redirected = fact_or(facts, PEERLANE_ATTR_ACS_CTL, 0) &
+                      fact_or(facts, PEERLANE_ATTR_ACS_CAP, ACS_REDIRECT) & ACS_REDIRECT;
+
+    if (fact_origin(facts, PEERLANE_ATTR_ACS) > PEERLANE_FROM_LOG && origin > PEERLANE_FROM_LOG &&
+        redirected != acs_reading_redirects(reading)) {
+        model_warn(device->system,
+                   "the evidence shows ACS redirect at %s both on and off; taking it as on",
+                   device_text(device));
+        if (redirected)
+            return;
+        fact_forget(facts, PEERLANE_ATTR_ACS);
+    }
+    if (fact_origin(facts, PEERLANE_ATTR_ACS) > origin)
+        return;
+    fact_set(facts, PEERLANE_ATTR_ACS, reading->present, origin);
+    fact_forget(facts, PEERLANE_ATTR_ACS_CAP);
+    fact_forget(facts, PEERLANE_ATTR_ACS_CTL);
+    if (!reading->present)
+        return;
+    fact_set(facts, PEERLANE_ATTR_ACS_CTL, reading->ctl & ACS_BASIC_BITS, origin);
+    if (reading->cap_seen)
+        fact_set(facts, PEERLANE_ATTR_ACS_CAP, reading->cap & ACS_BASIC_BITS, origin);
+    if (reading->ctl_offset)
+        fact_set(facts, PEERLANE_ATTR_ACS_CTL_OFFSET, reading->ctl_offset, origin);
+}
+
+void registers_set_extended_missing(struct peerlane_device *device, enum peerlane_origin why)
+{
+    fact_set_missing(&device->facts, PEERLANE_ATTR_ACS, why);
+    fact_set_missing(&device->facts, PEERLANE_ATTR_ACS_CAP, why);
+    fact_set_missing(&device->facts, PEERLANE_ATTR_ACS_CTL, why);
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        fact_set_missing(&device->facts, features[i], why);
+}
+
+void registers_set_missing(struct peerlane_device *device, enum peerlane_origin why)
+{
+    static const enum peerlane_attr standard[] = {
+        PEERLANE_ATTR_PORT_TYPE,       PEERLANE_ATTR_LINK_SPEED,        PEERLANE_ATTR_LINK_WIDTH,
+        PEERLANE_ATTR_LINK_MAX_SPEED,  PEERLANE_ATTR_LINK_MAX_WIDTH,    PEERLANE_ATTR_MAX_PAYLOAD,
+        PEERLANE_ATTR_ATOMICS_ROUTING, PEERLANE_ATTR_ATOMICS_COMPLETER,
+    };
+
+    for (size_t i = 0; i < COUNT_OF(standard); i++)
+        fact_set_missing(&device->facts, standard[i], why);
+    registers_set_extended_missing(device, why);
+}
+
+void registers_set_rest_absent(struct peerlane_device *device, enum peerlane_origin origin)
+{
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (!fact_known(&device->facts, features[i]))
+            fact_set(&device->facts, features[i], PEERLANE_FEATURE_ABSENT, origin);
+}
+
+void registers_set_lost(struct peerlane_device *device, enum peerlane_origin origin)
+{
+    fact_set(&device->facts, PEERLANE_ATTR_LOST, true, origin);
+    registers_set_missing(device, PEERLANE_MISSING_LOST);
+}
+
+void registers_set_width(struct peerlane_device *device, enum peerlane_attr attr, uint64_t lanes,
+                         enum peerlane_origin origin)
+{
+    if (lanes >= 1 && lanes <= 32)
+        fact_set(&device->facts, attr, lanes, origin);
+}
+
+void registers_set_speed_text(struct peerlane_device *device, enum peerlane_attr attr,
+                              const char *text, enum peerlane_origin origin)
+{
+    uint64_t whole = 0, tenths = 0;
+
+    text = scan_decimal(text, &whole);
+    if (text && *text == '.')
+        text = scan_decimal(text + 1, &tenths);
+    if (skip_prefix(skip_blanks(text), "GT/s") && whole >= 2 && whole <= 256 && tenths <= 9)
+        fact_set(&device->facts, attr, whole * 1000 + tenths * 100, origin);
+}
+
+struct peerlane_record *registers_bar(struct peerlane_device *device, uint64_t index,
+                                      enum peerlane_origin origin)
+{
+    if (index > 5)
+        return NULL;
+    return fact_keyed_item(&device->facts, PEERLANE_ATTR_BARS, PEERLANE_ATTR_BAR_INDEX, index,
+                           origin);
+}

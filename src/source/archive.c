@@ -1,0 +1,161 @@
+#include "source/archive.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "source/memory.h"
+
+struct unpacker {
+    struct archive *archive;
+    struct source *source;
+    uint64_t unpacked, kept, entries;
+    const char *limit;
+};
+
+struct archive *archive_reader_new(void)
+{
+    struct archive *archive = archive_read_new();
+
+    if (!archive)
+        return NULL;
+    /* Named one by one: "all" includes filters that run other programs on the input. */
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_format_tar(archive);
+    archive_read_support_format_zip(archive);
+    archive_read_support_format_empty(archive);
+    archive_read_support_format_raw(archive);
+    return archive;
+}
+
+/* Drops "." and empty names. False for a path that is too long, or that climbs with "..". */
+static bool clean_path(const char *path, char *clean)
+{
+    size_t length = 0;
+
+    for (size_t size; path && *(path += strspn(path, "/")); path += size) {
+        size = strcspn(path, "/");
+        if (size == 1 && *path == '.')
+            continue;
+        if ((size == 2 && !strncmp(path, "..", 2)) || length + size + 2 > SOURCE_PATH_MAX)
+            return false;
+        if (length)
+            clean[length++] = '/';
+        memcpy(clean + length, path, size);
+        length += size;
+    }
+    clean[length] = '\0';
+    return length > 0;
+}
+
+/* A BAR's stand-in claims the BAR's size, and no probe reads one. */
+static bool is_worth_keeping(const char *path)
+{
+    const char *name = strrchr(path, '/');
+
+    return !name || strncmp(name, "/resource", 9) != 0 || name[9] < '0' || name[9] > '9' ||
+           strstr(name, "_resize");
+}
+
+static int refuse(struct unpacker *unpacker, const char *limit)
+{
+    unpacker->limit = limit;
+    return -EFBIG;
+}
+
+static int add_file(struct unpacker *unpacker, const char *path, uint64_t size)
+{
+    if ((unpacker->kept += size) > MAX_KEPT_SIZE)
+        return refuse(unpacker, "256 MiB of files to read");
+
+    struct memory_node *node = memory_add(unpacker->source, path, SOURCE_FILE, NULL, size);
+    if (!node)
+        return -ENOMEM;
+    for (size_t filled = 0; filled < size;) {
+        la_ssize_t got =
+            archive_read_data(unpacker->archive, (char *)node->data + filled, size - filled);
+
+        if (got <= 0)
+            return -EBADMSG;
+        filled += (size_t)got;
+    }
+    return 0;
+}
+
+static int add_hard_link(struct unpacker *unpacker, const char *path, const char *target)
+{
+    char clean[SOURCE_PATH_MAX];
+    const struct memory_node *original =
+        clean_path(target, clean) ? memory_find(unpacker->source, clean) : NULL;
+
+    if (!original)
+        return 0;
+
+    struct memory_node copy = *original;
+    struct memory_node *node = memory_add(unpacker->source, path, copy.status.type, NULL, 0);
+    if (!node)
+        return -ENOMEM;
+    node->data = copy.data;
+    node->size = copy.size;
+    return 0;
+}
+
+static int add_entry(struct unpacker *unpacker, struct archive_entry *entry)
+{
+    const char *target = archive_entry_symlink(entry);
+    uint64_t size = (uint64_t)archive_entry_size(entry);
+    struct memory_node *node;
+    char path[SOURCE_PATH_MAX];
+
+    if (++unpacker->entries > MAX_ARCHIVE_ENTRIES ||
+        memory_entry_count(unpacker->source) > MAX_ARCHIVE_ENTRIES)
+        return refuse(unpacker, "1,000,000 entries");
+    if (size > MAX_UNPACKED_SIZE || (unpacker->unpacked += size) > MAX_UNPACKED_SIZE)
+        return refuse(unpacker, "2 GiB unpacked");
+    if (!clean_path(archive_entry_pathname(entry), path) || !is_worth_keeping(path))
+        return 0;
+    if ((unpacker->kept += strlen(path) + (target ? strlen(target) : 0)) > MAX_KEPT_SIZE)
+        return refuse(unpacker, "256 MiB of files to read");
+
+    if (archive_entry_hardlink(entry))
+        return add_hard_link(unpacker, path, archive_entry_hardlink(entry));
+    if (archive_entry_filetype(entry) == AE_IFREG)
+        return add_file(unpacker, path, size);
+    if (target) {
+        node = memory_add(unpacker->source, path, SOURCE_LINK, target, strlen(target));
+    } else if (archive_entry_filetype(entry) == AE_IFCHR) {
+        node = memory_add(unpacker->source, path, SOURCE_CHARACTER_DEVICE, NULL, 0);
+        if (node) {
+            node->status.major = (uint32_t)archive_entry_rdevmajor(entry);
+            node->status.minor = (uint32_t)archive_entry_rdevminor(entry);
+        }
+    } else {
+        bool directory = archive_entry_filetype(entry) == AE_IFDIR;
+
+        node = memory_add(unpacker->source, path, directory ? SOURCE_DIRECTORY : SOURCE_SPECIAL,
+                          NULL, 0);
+    }
+    return node ? 0 : -ENOMEM;
+}
+
+int archive_to_source(struct archive *archive, struct archive_entry *entry, struct source **out,
+                      const char **limit)
+{
+    struct unpacker unpacker = {.archive = archive};
+    int error = source_open_memory(&unpacker.source), result = ARCHIVE_OK;
+
+    while (!error && result != ARCHIVE_EOF) {
+        error = add_entry(&unpacker, entry);
+        result = error ? ARCHIVE_EOF : archive_read_next_header(archive, &entry);
+        if (result < ARCHIVE_WARN || result == ARCHIVE_RETRY)
+            error = -EBADMSG;
+    }
+    *limit = unpacker.limit;
+    if (error)
+        source_close(unpacker.source);
+    else
+        *out = unpacker.source;
+    return error;
+}

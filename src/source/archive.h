@@ -1,0 +1,21 @@
+/* Compressed files and archives, through libarchive. Nothing is ever unpacked to disk. */
+#pragma once
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "source/source.h"
+
+#define MAX_ARCHIVE_ENTRIES 1000000
+#define MAX_UNPACKED_SIZE (2 * GIB)
+#define MAX_KEPT_SIZE (256 * MIB)
+
+/* Knows tar and zip, and gives anything else as one entry of ARCHIVE_FORMAT_RAW. */
+struct archive *archive_reader_new(void);
+
+/*
+ * Reads `entry` and all that follow it into a source in memory. On -EFBIG, `limit` names the limit;
+ * on -EBADMSG, libarchive has the cause.
+ */
+int archive_to_source(struct archive *archive, struct archive_entry *entry, struct source **out,
+                      const char **limit);

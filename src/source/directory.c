@@ -1,0 +1,177 @@
+/* A source over a directory of the running system, which may be its root. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "source/source.h"
+
+struct directory {
+    struct source source;
+    int root;
+    /* Config space is read a word at a time, so the last file stays open. */
+    int file;
+    char file_path[SOURCE_PATH_MAX];
+};
+
+static const char *relative(const char *path)
+{
+    return *path ? path : ".";
+}
+
+static int directory_status(struct source *source, const char *path, struct source_status *status)
+{
+    struct directory *directory = (struct directory *)source;
+    struct stat entry;
+
+    if (fstatat(directory->root, relative(path), &entry, AT_SYMLINK_NOFOLLOW))
+        return -errno;
+    *status = (struct source_status){.type = SOURCE_SPECIAL};
+    if (S_ISREG(entry.st_mode))
+        status->type = SOURCE_FILE;
+    else if (S_ISDIR(entry.st_mode))
+        status->type = SOURCE_DIRECTORY;
+    else if (S_ISLNK(entry.st_mode))
+        status->type = SOURCE_LINK;
+    else if (S_ISCHR(entry.st_mode))
+        *status = (struct source_status){
+            .type = SOURCE_CHARACTER_DEVICE,
+            .major = major(entry.st_rdev),
+            .minor = minor(entry.st_rdev),
+            /* Asked, not tried: opening a GPU's node wakes it. */
+            .usable = !faccessat(directory->root, path, R_OK | W_OK, 0),
+        };
+    return 0;
+}
+
+static int open_file(struct directory *directory, const char *path)
+{
+    struct source_status status = {.type = SOURCE_FILE};
+
+    if (directory->file >= 0 && !strcmp(directory->file_path, path))
+        return 0;
+    /* A stranger's tree may hold a device or a pipe under any name. */
+    if (!directory->source.kernel_follows_links) {
+        int error = directory_status(&directory->source, path, &status);
+
+        if (error || status.type != SOURCE_FILE)
+            return error ? error : status.type == SOURCE_LINK ? -ELOOP : -EINVAL;
+    }
+    if (directory->file >= 0)
+        close(directory->file);
+    directory->file = openat(directory->root, relative(path),
+                             O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+    if (directory->file < 0)
+        return -errno;
+    memcpy(directory->file_path, path, strlen(path) + 1);
+    return 0;
+}
+
+static ssize_t directory_read(struct source *source, const char *path, size_t offset, void *buffer,
+                              size_t size)
+{
+    struct directory *directory = (struct directory *)source;
+    /* procfs hands over a page at a time. Elsewhere a short read is the end of the file. */
+    bool paged = !strncmp(path, "proc/", 5);
+    int error = open_file(directory, path);
+    size_t length = 0;
+
+    if (error)
+        return error;
+    while (length < size) {
+        ssize_t got = pread(directory->file, (char *)buffer + length, size - length,
+                            (off_t)(offset + length));
+
+        if (got < 0)
+            return -errno;
+        length += (size_t)got;
+        if (!got || !paged)
+            break;
+    }
+    return (ssize_t)length;
+}
+
+static int directory_read_link(struct source *source, const char *path, char *target)
+{
+    struct directory *directory = (struct directory *)source;
+    ssize_t length = readlinkat(directory->root, relative(path), target, SOURCE_PATH_MAX);
+
+    if (length < 0)
+        return -errno;
+    if (length == SOURCE_PATH_MAX)
+        return -ENAMETOOLONG;
+    target[length] = '\0';
+    return 0;
+}
+
+static int directory_list(struct source *source, const char *path, struct name_list *list)
+{
+    struct directory *directory = (struct directory *)source;
+    int descriptor = openat(directory->root, relative(path), O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW);
+
+    if (descriptor < 0)
+        return -errno;
+    DIR *stream = fdopendir(descriptor);
+    int error = stream ? 0 : -errno;
+    if (!stream) {
+        close(descriptor);
+        return error;
+    }
+    while (!error) {
+        errno = 0;
+        const struct dirent *entry = readdir(stream);
+        if (!entry) {
+            error = -errno;
+            break;
+        }
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            error = name_list_add(list, &source->arena, entry->d_name);
+    }
+    closedir(stream);
+    return error;
+}
+
+static void directory_close(struct source *source)
+{
+    struct directory *directory = (struct directory *)source;
+
+    if (directory->file >= 0)
+        close(directory->file);
+    close(directory->root);
+}
+
+int source_open_directory(const char *root, struct source **out)
+{
+    static const struct source_ops ops = {
+        .read = directory_read,
+        .read_link = directory_read_link,
+        .list = directory_list,
+        .status = directory_status,
+        .close = directory_close,
+    };
+    int descriptor = open(root, O_DIRECTORY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return -errno;
+    struct directory *directory = malloc(sizeof(*directory));
+    if (!directory) {
+        close(descriptor);
+        return -ENOMEM;
+    }
+    *directory = (struct directory){.source.ops = &ops, .root = descriptor, .file = -1};
+    *out = &directory->source;
+    return 0;
+}
+
+int source_open_host(struct source **out)
+{
+    int error = source_open_directory("/", out);
+
+    if (!error)
+        (*out)->kernel_follows_links = true;
+    return error;
+}
