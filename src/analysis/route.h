@@ -1,0 +1,29 @@
+/* A pair of devices, as the verdict sees it and as the model knows it. */
+#pragma once
+
+#include "model/model.h"
+#include "verdict/verdict.h"
+
+/* A change to judge the machine as if it had been made. */
+struct what_if {
+    const struct peerlane_device *const *cleared; /* ports with redirect and egress control off */
+    size_t cleared_count;
+    bool passthrough; /* the default IOMMU domain is identity */
+};
+
+struct peerlane_route {
+    const struct peerlane_device *devices[2][VERDICT_MAX_DEPTH]; /* as each end's chain */
+    struct verdict_function functions[2][VERDICT_MAX_DEPTH];
+    struct verdict_pair pair;
+    struct verdict verdict;
+    char *texts[VERDICT_REASON + 1]; /* by enum verdict_part, in one allocation */
+};
+
+/* Judges without allocating, for callers that need no text. `what_if` may be NULL. */
+void route_judge(struct peerlane_route *route, const struct peerlane_device *from,
+                 const struct peerlane_device *to, const struct what_if *what_if);
+/* As peerlane_route_new. */
+int route_new(const struct peerlane_device *from, const struct peerlane_device *to,
+              const struct what_if *what_if, struct peerlane_route **out);
+/* The lowest bridge above both ends, or NULL. */
+const struct peerlane_device *route_shared_bridge(const struct peerlane_route *route);
