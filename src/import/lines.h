@@ -1,0 +1,32 @@
+/* Splits text into lines, and takes off what terminals, mail and web pages put on them. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/macros.h"
+#include "model/model.h"
+
+#define MAX_LINE_LENGTH (4 * MIB)
+#define MAX_TEXT_SIZE (512 * MIB)
+#define MAX_LINES 16000000
+
+struct line {
+    const char *text;     /* without indentation, quoting or trailing blanks */
+    const char *indented; /* the same, from the end of any quoting */
+    size_t length;        /* of `text` */
+    bool boundary;        /* a prompt, fence or rule: what follows is another command's output */
+    bool unterminated;    /* the input ends here, with no line end */
+};
+
+struct byte_stream {
+    const char *name;
+    /* 0 at the end. A stream that fails reports its own error, and returns -1. */
+    ssize_t (*read)(void *context, void *buffer, size_t size);
+    void *context;
+};
+
+typedef void line_handler(void *context, const struct line *line);
+
+/* Stops once the load has failed. Returns the number of lines that were not blank. */
+size_t lines_read(struct peerlane *system, const struct byte_stream *stream, line_handler *handle,
+                  void *context);

@@ -1,0 +1,193 @@
+/* Gathers lspci's output into records, and decides what each one proves. */
+#include <string.h>
+
+#include "base/text.h"
+#include "import/lspci.h"
+#include "verdict/verdict.h"
+
+struct lspci_state {
+    struct lspci_record record;
+    struct peerlane_device *last;
+    bool last_is_open; /* the last record has details, and nothing shows that it is whole */
+    bool cut_in_line;
+};
+
+/* Takes a row such as "1f0: 00 01 ...". A row that is cut short leaves its bytes unknown. */
+static bool take_hex_row(struct lspci_record *record, const char *text)
+{
+    uint8_t bytes[HEX_ROW];
+    uint64_t offset;
+    size_t count = 0;
+
+    text = skip_prefix(scan_hex(text, &offset), ":");
+    if (!text || offset >= CONFIG_SIZE || offset % HEX_ROW || (*text != ' ' && *text != '\t'))
+        return false;
+    for (; count < HEX_ROW; text += 2) {
+        text = skip_blanks(text);
+
+        int high = hex_value(text[0]), low = high < 0 ? -1 : hex_value(text[1]);
+        if (low < 0)
+            break;
+        bytes[count++] = (uint8_t)(high << 4 | low);
+    }
+    /* A row that comes twice belongs to a record whose heading is missing. */
+    if (count == HEX_ROW && record->has_row[offset / HEX_ROW])
+        record->hex_is_foreign = true;
+    if (count == HEX_ROW && !record->hex_is_foreign) {
+        memcpy(record->config + offset, bytes, HEX_ROW);
+        record->has_row[offset / HEX_ROW] = record->has_hex = true;
+    }
+    record->ended = count == HEX_ROW && (offset == 0x30 || offset == 0xf0 || offset == 0xff0);
+    return true;
+}
+
+static enum peerlane_origin read_hex(void *context, unsigned offset, uint32_t *out)
+{
+    const struct lspci_record *record = context;
+    const uint8_t *bytes = record->config + offset;
+
+    if (!record->has_row[offset / HEX_ROW])
+        return record->flaw ? record->flaw : PEERLANE_MISSING_NOT_SHOWN;
+    *out = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+    return PEERLANE_FROM_CONFIG;
+}
+
+/* On these ports lspci prints the upper half of the capability register as ACSCtl. */
+static bool lspci_misreads_acs(const struct peerlane_device *device)
+{
+    static const char *const chipsets[] = {"Sunrise Point", "100 Series", "200 Series", "Z370"};
+    const struct peerlane_record *facts = &device->facts;
+    uint64_t id;
+
+    if (!device_is_vendor(device, VENDOR_INTEL) || !device_is_bridge(device))
+        return false;
+    if (fact_get(facts, PEERLANE_ATTR_DEVICE_ID, &id))
+        return verdict_acs_control_offset(VENDOR_INTEL, (uint16_t)id) != 6;
+    for (size_t i = 0; i < COUNT_OF(chipsets); i++)
+        if (fact_contains(facts, PEERLANE_ATTR_NAME, chipsets[i]))
+            return true;
+    return false;
+}
+
+/* Whether a capability that the text does not show is really absent. */
+static enum peerlane_origin judge_list(const struct lspci_record *record)
+{
+    if (record->flaw)
+        return record->flaw;
+    if (!record->has_status || !record->ended ||
+        !(record->has_capabilities || record->has_no_capabilities))
+        return PEERLANE_MISSING_NOT_SHOWN;
+    /* lspci prints the same for "none" and for "could not be read". */
+    if (record->is_express && !record->has_extended)
+        return PEERLANE_MISSING_NO_EXTENDED_CONFIG;
+    /* A PCIe device whose Express line is missing has lost other lines too. */
+    if (!record->is_express &&
+        (record->has_extended ||
+         fact_contains(&record->device->facts, PEERLANE_ATTR_DRIVER, "pcieport")))
+        return PEERLANE_MISSING_NOT_SHOWN;
+    return PEERLANE_FROM_TEXT;
+}
+
+static void commit_acs(const struct lspci_record *record, enum peerlane_origin list)
+{
+    const unsigned routing = ACS_REDIRECT | ACS_EGRESS_CONTROL;
+    struct peerlane_device *device = record->device;
+    struct acs_reading reading = {
+        .present = record->has_acs,
+        .cap_seen = record->acs_cap.seen == ACS_BASIC_BITS,
+        .cap = record->acs_cap.set,
+        .ctl = record->acs_ctl.set,
+        .ctl_offset = 6,
+    };
+
+    if (!record->has_acs) {
+        if (origin_is_known(list))
+            registers_set_acs(device, &reading, list);
+    } else if (lspci_misreads_acs(device)) {
+        registers_set_extended_missing(device, PEERLANE_MISSING_MISREAD);
+    } else if (record->acs_ctl_lines == 1 && /* more are those of devices that grep left out */
+               (acs_reading_redirects(&reading) || ((record->acs_ctl.seen & routing) == routing &&
+                                                    list != PEERLANE_MISSING_GARBLED))) {
+        registers_set_acs(device, &reading, PEERLANE_FROM_TEXT);
+    } else {
+        registers_set_extended_missing(device, PEERLANE_MISSING_NOT_SHOWN);
+    }
+}
+
+static void commit(struct lspci_state *state)
+{
+    struct lspci_record *record = &state->record;
+
+    if (!record->device)
+        return;
+    if (record->has_hex && !config_decode(record->device, read_hex, record))
+        record->flaw = PEERLANE_MISSING_GARBLED;
+
+    enum peerlane_origin list = judge_list(record);
+    commit_acs(record, list);
+    if (!origin_is_known(list)) {
+        registers_set_missing(record->device, list);
+    } else {
+        if (!record->is_express)
+            fact_set(&record->device->facts, PEERLANE_ATTR_PORT_TYPE, PEERLANE_PORT_CONVENTIONAL,
+                     list);
+        if (record->is_verbose)
+            registers_set_rest_absent(record->device, list);
+    }
+    state->last = record->device;
+    state->last_is_open = record->has_details && !record->ended;
+    memset(record, 0, offsetof(struct lspci_record, config));
+}
+
+static void take_line(struct import *import, void *opaque, const struct line *line)
+{
+    struct lspci_state *state = opaque;
+    struct lspci_record *record = &state->record;
+    struct peerlane_device *device;
+
+    if (!line->length) {
+        record->ended = true;
+    } else if (line->boundary) {
+        commit(state);
+    } else if (record->device &&
+               (take_hex_row(record, line->text) || lspci_take_detail(record, line->text))) {
+        record->has_details = true;
+    } else if ((device = lspci_take_heading(import->system, line->text))) {
+        commit(state);
+        record->device = device;
+        import->understood = true;
+    }
+    state->cut_in_line = line->unterminated;
+}
+
+/* lspci sorts by address, so a bridge may promise buses that a cut dump never reaches. */
+static bool ends_early(const struct peerlane_device *last)
+{
+    const struct peerlane *system = last->system;
+
+    for (size_t i = 0; i < system->pci_count; i++) {
+        const struct peerlane_device *bridge = system->devices[i];
+
+        if (address_domain(bridge->address) == address_domain(last->address) &&
+            fact_or(&bridge->facts, PEERLANE_ATTR_SECONDARY_BUS, 0) > address_bus(last->address))
+            return true;
+    }
+    return false;
+}
+
+static void finish(struct import *import, void *opaque)
+{
+    struct lspci_state *state = opaque;
+    bool at_end_of_input = state->record.device;
+
+    commit(state);
+    if (!at_end_of_input || !state->last_is_open)
+        return;
+    model_warn(import->system, "%s ends inside the record of %s, so it may have been cut short",
+               import->name, device_text(state->last));
+    if (state->cut_in_line || ends_early(state->last))
+        model_set_incomplete(import->system, "the dump is cut short at %s",
+                             device_text(state->last));
+}
+
+const struct importer lspci_importer = {sizeof(struct lspci_state), take_line, finish};

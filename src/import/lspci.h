@@ -1,0 +1,46 @@
+/* What the parts of the lspci importer share: the record of the function being read. */
+#pragma once
+
+#include "import/import.h"
+#include "model/registers.h"
+
+enum {
+    CONFIG_SIZE = 4096,
+    HEX_ROW = 16,
+};
+
+/* The capability that the lines now being read belong to. */
+enum lspci_section {
+    SECTION_HEADER,
+    SECTION_OTHER,
+    SECTION_EXPRESS,
+    SECTION_RESIZABLE_BAR,
+};
+
+struct lspci_flags {
+    unsigned seen, set;
+};
+
+struct lspci_record {
+    struct peerlane_device *device;
+    enum lspci_section section;
+    enum peerlane_origin flaw; /* why the capability list cannot be trusted to be whole */
+    bool has_details;          /* any line beyond the first */
+    bool has_status;           /* a line that only unfiltered -v or -vv output has */
+    bool is_verbose;           /* -vv, which shows each capability's registers */
+    bool has_no_capabilities;
+    bool has_capabilities, has_extended, has_acs, is_express;
+    bool ended; /* the last line so far is one that follows the capabilities */
+    struct lspci_flags acs_cap, acs_ctl;
+    struct lspci_flags *open_flags; /* where a wrapped line's flags go */
+    unsigned acs_ctl_lines;
+    bool vfs_enabled;
+    bool has_hex, hex_is_foreign, has_row[CONFIG_SIZE / HEX_ROW];
+    uint8_t config[CONFIG_SIZE]; /* last, so that it need not be cleared */
+};
+
+/* Takes a line such as "06:00.0 3D controller: NVIDIA ...". NULL if it is not one. */
+struct peerlane_device *lspci_take_heading(struct peerlane *system, const char *text);
+void lspci_take_subsystem(struct peerlane_device *device, const char *text);
+/* Takes a line of decoded text. False if it is none that lspci prints, or none that matters. */
+bool lspci_take_detail(struct lspci_record *record, const char *text);

@@ -1,0 +1,209 @@
+/* Tells what kind of evidence an input is, by its content. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "import/import.h"
+#include "load/load.h"
+#include "source/archive.h"
+#include "source/memory.h"
+
+#define HOW_TO_CAPTURE "to make a dump, run: sudo lspci -nnDvvvxxxx"
+
+enum {
+    MAX_TOP_FOLDERS = 8
+};
+
+struct input {
+    struct load *load;
+    const char *name;
+    struct archive *archive;
+};
+
+static int fail_unpacking(const struct input *input)
+{
+    const char *cause = archive_error_string(input->archive);
+
+    return model_fail(input->load->system, -EBADMSG,
+                      "%s is cut short or damaged (%s); copy or download it again", input->name,
+                      cause ? cause : "it ends early");
+}
+
+static ssize_t read_unpacked(void *context, void *buffer, size_t size)
+{
+    const struct input *input = context;
+    la_ssize_t got = archive_read_data(input->archive, buffer, size);
+
+    if (got < 0)
+        fail_unpacking(input);
+    return got < 0 ? -1 : got;
+}
+
+static struct import import_entry(struct input *input)
+{
+    struct import import = {.system = input->load->system, .name = input->name};
+    struct byte_stream stream = {.name = input->name, .read = read_unpacked, .context = input};
+
+    import_text(&import, &stream);
+    return import;
+}
+
+/* Text, perhaps compressed, that was put in an archive to be attached. */
+static bool import_member(struct load *load, const char *name, const struct memory_node *file)
+{
+    struct input input = {.load = load, .archive = archive_reader_new()};
+    struct archive_entry *entry;
+    bool understood = false;
+
+    input.name = arena_printf(&load->system->arena, "%s in %s", file->name, name);
+    if (!input.archive || !input.name)
+        model_fail(load->system, -ENOMEM, "out of memory");
+    else if (archive_read_open_memory(input.archive, file->data, file->size) == ARCHIVE_OK &&
+             archive_read_next_header(input.archive, &entry) == ARCHIVE_OK &&
+             archive_format(input.archive) == ARCHIVE_FORMAT_RAW)
+        understood = import_entry(&input).understood;
+    archive_read_free(input.archive);
+    return understood;
+}
+
+static bool import_members(struct load *load, const char *name, struct source *source)
+{
+    struct name_list members;
+    bool understood = false;
+
+    source_list(source, "", "", &members);
+    for (size_t i = 0; i < members.count && !load->system->error; i++) {
+        const struct memory_node *member = memory_find(source, members.names[i]);
+
+        if (member && member->status.type == SOURCE_FILE && import_member(load, name, member))
+            understood = true;
+    }
+    return understood;
+}
+
+static bool is_root(struct source *source)
+{
+    return source_has_directory(source, "sys", "") || source_has_directory(source, "proc", "");
+}
+
+/* The one folder that an archive, or a directory, wraps round its content; NULL if none. */
+static const char *top_folder(struct source *source)
+{
+    struct name_list entries;
+    const char *only = NULL;
+    char target[SOURCE_PATH_MAX];
+
+    if (is_root(source) || source_list(source, "", "", &entries))
+        return NULL;
+    for (size_t i = 0; i < entries.count; i++) {
+        if (*entries.names[i] == '.' || !strcmp(entries.names[i], "__MACOSX"))
+            continue;
+        if (only)
+            return NULL;
+        only = entries.names[i];
+    }
+    if (!only || source_read_link(source, only, "", target) != -EINVAL)
+        return NULL;
+    return source_has_directory(source, only, "") ? only : NULL;
+}
+
+static void load_archive(struct input *input, struct archive_entry *first)
+{
+    struct peerlane *system = input->load->system;
+    struct source *source = NULL;
+    const char *limit, *folder;
+    int error = archive_to_source(input->archive, first, &source, &limit);
+
+    if (error == -EFBIG)
+        model_fail(system, error, "%s is over the limit of %s", input->name, limit);
+    else if (error == -EBADMSG)
+        fail_unpacking(input);
+    else if (error)
+        model_fail(system, error, "out of memory");
+    if (error)
+        return;
+
+    for (int depth = 0; depth < MAX_TOP_FOLDERS && (folder = top_folder(source)); depth++)
+        memory_enter(source, folder);
+    if (!is_root(source) && !import_members(input->load, input->name, source))
+        model_fail(system, -EBADMSG, "%s holds neither sys/ nor proc/ nor an lspci dump; %s",
+                   input->name, HOW_TO_CAPTURE);
+    load_add_source(input->load, source);
+}
+
+static void load_text(struct input *input)
+{
+    struct import import = import_entry(input);
+
+    if (!import.understood)
+        model_fail(import.system, -EBADMSG, "%s %s; %s", input->name,
+                   import.empty ? "is empty" : "is not lspci output, nor an archive of /sys",
+                   HOW_TO_CAPTURE);
+}
+
+static void load_file(struct load *load, const char *name, int descriptor)
+{
+    struct input input = {.load = load, .name = name, .archive = archive_reader_new()};
+    struct archive_entry *entry = NULL;
+
+    if (!input.archive) {
+        model_fail(load->system, -ENOMEM, "out of memory");
+        return;
+    }
+    int result = archive_read_open_fd(input.archive, descriptor, 64 * KIB);
+    if (result >= ARCHIVE_WARN)
+        result = archive_read_next_header(input.archive, &entry);
+
+    if (result == ARCHIVE_EOF)
+        model_fail(load->system, -EBADMSG, "%s is empty; %s", name, HOW_TO_CAPTURE);
+    else if (result < ARCHIVE_WARN || !entry)
+        fail_unpacking(&input);
+    else if (archive_format(input.archive) == ARCHIVE_FORMAT_RAW)
+        load_text(&input);
+    else
+        load_archive(&input, entry);
+    archive_read_free(input.archive);
+}
+
+static void load_directory(struct load *load, const char *path)
+{
+    struct source *source = NULL;
+    int error = source_open_directory(path, &source);
+    const char *folder = error ? NULL : top_folder(source);
+
+    if (folder) {
+        const char *inner = arena_printf(&load->system->arena, "%s/%s", path, folder);
+
+        source_close(source);
+        error = inner ? source_open_directory(inner, &source) : -ENOMEM;
+    }
+    if (error) {
+        model_fail(load->system, error, "cannot open %s: %s", path, strerror(-error));
+        return;
+    }
+    if (!is_root(source))
+        model_fail(load->system, -EBADMSG,
+                   "%s has neither sys/ nor proc/; name the directory above them, or a dump", path);
+    load_add_source(load, source);
+}
+
+void load_input(struct load *load, const char *path)
+{
+    struct stat status;
+
+    if (!strcmp(path, "-")) {
+        load_file(load, "standard input", STDIN_FILENO);
+        return;
+    }
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0 || fstat(descriptor, &status))
+        model_fail(load->system, -errno, "cannot open %s: %s", path, strerror(errno));
+    else if (S_ISDIR(status.st_mode))
+        load_directory(load, path);
+    else
+        load_file(load, path, descriptor);
+    if (descriptor >= 0)
+        close(descriptor);
+}

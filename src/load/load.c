@@ -1,0 +1,79 @@
+#include "load/load.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+void load_add_source(struct load *load, struct source *source)
+{
+    struct source **sources = arena_extend(&load->system->arena, load->sources, load->source_count,
+                                           sizeof(struct source *));
+
+    if (!sources) {
+        source_close(source);
+        return;
+    }
+    load->sources = sources;
+    sources[load->source_count++] = source;
+}
+
+static void open_sources(struct load *load)
+{
+    struct peerlane *system = load->system;
+    const struct string_list *inputs = &system->options->inputs;
+    struct source *host;
+
+    fact_set(&system->facts, PEERLANE_ATTR_LIVE, !inputs->count, PEERLANE_FROM_INFERENCE);
+    for (size_t i = 0; i < inputs->count && !system->error; i++)
+        load_input(load, inputs->items[i]);
+    if (inputs->count)
+        return;
+
+    int error = source_open_host(&host);
+    if (error)
+        model_fail(system, error, "cannot open /: %s", strerror(-error));
+    else
+        load_add_source(load, host);
+}
+
+int peerlane_open(const struct peerlane_options *options, struct peerlane **out)
+{
+    static const struct peerlane_options defaults = {.parts = PEERLANE_PART_ALL};
+    struct peerlane *system = calloc(1, sizeof(*system));
+    struct load load = {.system = system};
+
+    *out = NULL;
+    if (!system)
+        return -ENOMEM;
+    system->facts.arena = &system->arena;
+    system->options = options ? options : &defaults;
+    open_sources(&load);
+    load_run_steps(&load);
+
+    for (size_t i = 0; i < load.source_count; i++) {
+        system->arena.failed = system->arena.failed || load.sources[i]->arena.failed;
+        source_close(load.sources[i]);
+    }
+    if (system->arena.failed)
+        model_fail(system, -ENOMEM, "out of memory");
+    system->options = NULL;
+
+    int error = system->error;
+    if (error)
+        peerlane_close(system);
+    else
+        *out = system;
+    return error;
+}
+
+void peerlane_close(struct peerlane *system)
+{
+    if (system)
+        arena_free(&system->arena);
+    free(system);
+}
+
+const char *peerlane_version(void)
+{
+    return PEERLANE_VERSION;
+}

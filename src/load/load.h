@@ -1,0 +1,18 @@
+/* Opens the inputs, and runs the importers, probes and derivations in order. */
+#pragma once
+
+#include "model/model.h"
+#include "source/source.h"
+
+struct load {
+    struct peerlane *system;
+    struct source **sources;
+    size_t source_count;
+};
+
+/* Takes the source over, even on failure. */
+void load_add_source(struct load *load, struct source *source);
+/* Imports text at once, and adds a tree of files to the sources. Errors go through model_fail. */
+void load_input(struct load *load, const char *path);
+/* Runs every probe over every source, and the derivations between them. */
+void load_run_steps(struct load *load);

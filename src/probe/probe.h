@@ -1,0 +1,35 @@
+/* Files to facts. Each probe reads one subject from a source, and leaves a gap where it cannot. */
+#pragma once
+
+#include "model/model.h"
+#include "source/source.h"
+
+#define PCI_DEVICES "sys/bus/pci/devices"
+
+/* The CPU's family, signs of a guest, and the number of NUMA nodes. */
+void probe_platform(struct peerlane *system, struct source *source);
+/* Every PCI function's identity and place in the tree. Virtual functions are not opened. */
+void probe_pci_functions(struct peerlane *system, struct source *source);
+/* One function and the bridges above it, by its directory. NULL if the path is not a function's. */
+struct peerlane_device *probe_pci_path(struct peerlane *system, struct source *source,
+                                       const char *resolved_path);
+/* One function by its address, if the source has it. */
+struct peerlane_device *probe_pci_address(struct peerlane *system, struct source *source,
+                                          pci_address address);
+/* The NUMA node and nearest CPUs of each device that has a kind. */
+void probe_locality(struct peerlane *system, struct source *source);
+/* Config space, links and BARs of the functions on paths. */
+void probe_pci_registers(struct peerlane *system, struct source *source);
+/* IOMMU groups and modes of the functions on paths. */
+void probe_iommu(struct peerlane *system, struct source *source);
+/* Names from the running system's pci.ids, which describes no machine and so serves any input. */
+void probe_product_names(struct peerlane *system);
+
+/* These set a fact from a one-value file, or record why they cannot. */
+void probe_number(struct peerlane_record *record, enum peerlane_attr attr, struct source *source,
+                  const char *directory, const char *name);
+void probe_text(struct peerlane_record *record, enum peerlane_attr attr, struct source *source,
+                const char *directory, const char *name);
+/* Copies the value of the line "KEY=VALUE" or "KEY : VALUE" into `value`. False if there is none.
+ */
+bool probe_field(const char *text, const char *key, char *value, size_t size);
