@@ -1,0 +1,100 @@
+/* Opens the machine that a request names, and finds devices in it. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli.h"
+
+static void print_message(void *data, enum peerlane_level level, const char *message)
+{
+    (void)data;
+    fprintf(stderr, "peerlane: %s%s\n", level == PEERLANE_LEVEL_WARNING ? "warning: " : "",
+            message);
+}
+
+struct peerlane_options *request_options(const struct request *request, unsigned parts)
+{
+    struct peerlane_options *options;
+
+    if (peerlane_options_new(&options))
+        out_of_memory();
+    for (size_t i = 0; i < request->assumption_count; i++)
+        if (peerlane_options_assume(options, request->assumptions[i]))
+            out_of_memory();
+    if (request->paired & 1U << PEERLANE_KIND_NIC)
+        parts |= PEERLANE_PART_NIC_ROUTES;
+    if (request->paired & 1U << PEERLANE_KIND_SSD)
+        parts |= PEERLANE_PART_SSD_ROUTES;
+    peerlane_options_set_parts(options, parts);
+    peerlane_options_set_wake(options, request->given & OPTION_WAKE);
+    peerlane_options_set_log(options, print_message, NULL);
+    return options;
+}
+
+int open_with(struct peerlane_options *options, struct peerlane **out)
+{
+    int error = peerlane_open(options, out);
+
+    peerlane_options_free(options);
+    if (error == -ENOMEM)
+        return EX_OSERR;
+    if (error == -EBADMSG || error == -EFBIG)
+        return EX_DATAERR;
+    return error ? EX_NOINPUT : 0;
+}
+
+int open_machine(const struct request *request, unsigned parts, size_t named, struct peerlane **out)
+{
+    struct peerlane_options *options = request_options(request, parts);
+
+    for (size_t i = 0; i < request->input_count; i++)
+        if (peerlane_options_add_input(options, request->inputs[i]))
+            out_of_memory();
+    for (size_t i = 0; i < named; i++)
+        if (peerlane_options_add_device(options, request->operands[i]))
+            out_of_memory();
+    return open_with(options, out);
+}
+
+int find_device(const struct peerlane *system, const char *name, const struct peerlane_device **out)
+{
+    int error = peerlane_find(system, name, out);
+    const struct peerlane_device *device;
+    const char *heading = error == -ENODEV ? "The devices are:\n" : "";
+
+    if (!error)
+        return 0;
+    complain(0, error == -ENODEV ? "no device is called '%s'" : "'%s' could mean any of:", name);
+    for (size_t i = 0; (device = peerlane_device_at(system, i)); i++) {
+        const char *label = text_of(device, PEERLANE_ATTR_LABEL, NULL);
+
+        if (error == -ENODEV ? !label : !peerlane_device_has_name(device, name))
+            continue;
+        fprintf(stderr, "%s  %-5s %s\n", heading, label ? label : "",
+                text_of(device, PEERLANE_ATTR_BDF, ""));
+        heading = "";
+    }
+    return EX_UNAVAILABLE;
+}
+
+const char *text_of(const struct peerlane_device *device, enum peerlane_attr attr,
+                    const char *fallback)
+{
+    const char *text;
+
+    return peerlane_get_str(device, attr, &text) ? fallback : text;
+}
+
+uint64_t number_of(const struct peerlane_device *device, enum peerlane_attr attr, uint64_t fallback)
+{
+    uint64_t number;
+
+    return peerlane_get_u64(device, attr, &number) ? fallback : number;
+}
+
+bool flag_of(const struct peerlane_device *device, enum peerlane_attr attr)
+{
+    bool flag;
+
+    return !peerlane_get_bool(device, attr, &flag) && flag;
+}

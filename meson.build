@@ -1,0 +1,27 @@
+project('peerlane', 'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2', 'libdir=lib'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-DPEERLANE_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wformat=2', '-Wmissing-prototypes',
+                             '-Wstrict-prototypes', '-Wvla', '-Wwrite-strings',
+                             '-Wno-format-truncation', '-fstack-protector-strong'),
+  language: 'c')
+
+# Every .c file in a directory is built; the Makefile reconfigures when one comes or goes.
+list_files = find_program('tools/list-files')
+public_include = include_directories('include')
+private_include = include_directories('include', 'src')
+
+libarchive = dependency('libarchive')
+json_c = dependency('json-c', version: '>= 0.14')
+system_libraries = [dependency('threads'), cc.find_library('dl', required: false)]
+
+subdir('src')
+subdir('cli')
+subdir('examples')
+subdir('man')
+subdir('tests')

@@ -1,0 +1,13 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+foreach source : run_command(list_files, 'test_*.c', 'unit', check: true).stdout().split()
+  name = source.split('/')[1].split('.')[0]
+  test(name, executable(name, source,
+                        include_directories: private_include,
+                        link_with: library_objects,
+                        dependencies: [cmocka, libarchive, system_libraries]),
+       timeout: 120)
+endforeach

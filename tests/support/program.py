@@ -1,0 +1,51 @@
+"""Runs the built program, and finds the files that tests share."""
+import gzip
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PEERLANE_BUILD", REPOSITORY / "build"))
+PROGRAM = BUILD / "cli/peerlane"
+FIXTURES = REPOSITORY / "tests/fixtures"
+MACHINES = Path(os.environ.get("PEERLANE_MACHINES", REPOSITORY.parent / "shared/machines"))
+
+
+def run(*arguments, stdin=b"", status=0, env=None, **options):
+    """Run peerlane and check its exit status, unless that is None. Output is strict UTF-8."""
+    result = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, timeout=120,
+                            input=stdin.encode() if isinstance(stdin, str) else stdin,
+                            env={**os.environ, **(env or {})}, **options)
+    result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+    assert status is None or result.returncode == status, result.stderr or result.stdout
+    return result
+
+
+def report(*arguments, **options):
+    """A command's JSON, without the part that depends on the input's path."""
+    document = json.loads(run(*arguments, "--json", **options).stdout)
+    assert document["schema"] == 1
+    del document["source"]
+    return document
+
+
+def pairs(*arguments, **options):
+    """The pairs of `p2p`, by their two addresses without the domain 0000."""
+    return {(pair["a"].removeprefix("0000:"), pair["b"].removeprefix("0000:")): pair
+            for pair in report("p2p", *arguments, **options)["pairs"]}
+
+
+def real_machine(pattern):
+    """A public dump. They are not ours to ship, so the test is skipped without them."""
+    if not MACHINES.is_dir():
+        pytest.skip("the dumps of real machines are absent; set PEERLANE_MACHINES")
+    [path] = MACHINES.glob(pattern)
+    return path
+
+
+def text_of(path):
+    data = path.read_bytes()
+    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode(errors="replace")
