@@ -1,4 +1,5 @@
 # A thin front for meson. Only run, test, test-slow, bench and lint install missing packages.
+MAKEFLAGS += --no-builtin-rules
 BUILD ?= build
 PREFIX ?= /usr/local
 MESON_FLAGS ?=

@@ -13,7 +13,11 @@ enum option_flag {
     OPTION_WITH = 1 << 2,
     OPTION_ASSUME = 1 << 3,
     OPTION_WAKE = 1 << 4,
-    OPTIONS_OF_REPORTS = OPTION_FROM | OPTION_JSON | OPTION_ASSUME | OPTION_WAKE,
+    OPTION_RUNTIMES = 1 << 5,
+    OPTION_NO_RUNTIMES = 1 << 6,
+    OPTION_OUTPUT = 1 << 7,
+    OPTIONS_OF_REPORTS = OPTION_FROM | OPTION_JSON | OPTION_ASSUME | OPTION_WAKE | OPTION_RUNTIMES |
+                         OPTION_NO_RUNTIMES,
 };
 
 /* An option that one command alone takes. `value` names its argument, or is NULL for a switch. */
@@ -31,6 +35,7 @@ struct request {
     size_t operand_count;
     unsigned given;  /* enum option_flag */
     unsigned paired; /* a bit for each enum peerlane_kind that --with named */
+    const char *output;
     const char **inputs, **assumptions;
     struct setting *settings; /* the own options that were given */
     size_t input_count, assumption_count, setting_count;
@@ -41,10 +46,13 @@ struct command {
     size_t least_operands, most_operands;
     unsigned options;                          /* enum option_flag */
     const struct own_option *own_options;      /* NULL, or ending in a NULL name */
+    enum peerlane_runtimes runtimes;           /* unless an option says otherwise */
     int (*run)(const struct request *request); /* returns the exit status */
 };
 
-extern const struct command p2p_command, topo_command;
+extern const struct command check_command, p2p_command, topo_command, fix_command, explain_command,
+    list_command, id_command, info_command, memory_command, bench_command, verify_command,
+    snapshot_command, diff_command, fleet_command, export_command, log_command;
 
 /* The last value given for an own option; "" for a switch; NULL if it was not given. */
 const char *request_setting(const struct request *request, const char *name);

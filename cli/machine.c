@@ -27,6 +27,10 @@ struct peerlane_options *request_options(const struct request *request, unsigned
         parts |= PEERLANE_PART_SSD_ROUTES;
     peerlane_options_set_parts(options, parts);
     peerlane_options_set_wake(options, request->given & OPTION_WAKE);
+    peerlane_options_set_runtimes(options, request->given & OPTION_RUNTIMES ? PEERLANE_RUNTIMES_ALL
+                                           : request->given & OPTION_NO_RUNTIMES
+                                               ? PEERLANE_RUNTIMES_NONE
+                                               : request->command->runtimes);
     peerlane_options_set_log(options, print_message, NULL);
     return options;
 }

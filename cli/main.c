@@ -7,8 +7,10 @@
 #include "cli.h"
 
 static const struct command *const commands[] = {
-    &p2p_command,
-    &topo_command,
+    &check_command,   &p2p_command,   &topo_command,   &fix_command,
+    &explain_command, &list_command,  &id_command,     &info_command,
+    &memory_command,  &bench_command, &verify_command, &snapshot_command,
+    &diff_command,    &fleet_command, &export_command, &log_command,
 };
 
 static const struct option_row {
@@ -21,6 +23,9 @@ static const struct option_row {
     {OPTION_WITH, "with", "nic,ssd", "also pair each GPU with these kinds of device"},
     {OPTION_ASSUME, "assume", "X", "bare-metal, iommu=identity|translated-dma|none, gpu=VVVV:DDDD"},
     {OPTION_WAKE, "wake", NULL, "also read devices that a read would wake from suspend"},
+    {OPTION_RUNTIMES, "runtimes", NULL, "ask CUDA, NVML and the other vendor libraries too"},
+    {OPTION_NO_RUNTIMES, "no-runtimes", NULL, "never load a vendor library"},
+    {OPTION_OUTPUT, "output", "FILE", "write to FILE, atomically; also -o FILE"},
 };
 
 enum {
@@ -45,7 +50,7 @@ static int print_usage(const struct command *command)
         printf("Usage: peerlane %s [OPTION]... %s\n%s.\n", command->name, command->operands,
                command->summary);
     } else {
-        printf("Usage: peerlane COMMAND [OPTION]...\n"
+        printf("Usage: peerlane [COMMAND] [OPTION]...\n"
                "Tells how data moves between GPUs, NICs and the CPU. It changes nothing.\n"
                "\nCommands:\n");
         for (size_t i = 0; i < COUNT_OF(commands); i++)
@@ -60,7 +65,7 @@ static int print_usage(const struct command *command)
         print_entry("--", own->name, own->value, own->help);
     print_entry("-h, --", "help", NULL, "show this help, or a command's");
     print_entry("-V, --", "version", NULL, "show the version");
-    printf("\nDEV is a PCI address or a label such as GPU0. See peerlane(1).\n");
+    printf("\nDEV is any name that peerlane list shows. See peerlane(1).\n");
     return 0;
 }
 
@@ -103,6 +108,8 @@ static int take_option(struct request *request, enum option_flag flag, const cha
     request->given |= flag;
     if (flag == OPTION_FROM)
         request->inputs[request->input_count++] = value;
+    else if (flag == OPTION_OUTPUT)
+        request->output = value;
     else if (flag == OPTION_ASSUME)
         return add_assumption(request, value);
     else if (flag == OPTION_WITH)
@@ -133,12 +140,14 @@ static int parse_options(struct request *request, int argc, char **argv, bool *h
 
     list_options(options);
     /* The leading "-" returns operands in place, so options may follow them in any environment. */
-    while (status == GO_ON && (code = getopt_long(argc, argv, "-:hV", options, &index)) != -1) {
+    while (status == GO_ON && (code = getopt_long(argc, argv, "-:hVo:", options, &index)) != -1) {
         if (code == OWN_OPTION)
             request->settings[request->setting_count++] =
                 (struct setting){options[index].name, optarg ? optarg : ""};
         else if (code >= FIRST_ROW)
             status = take_option(request, option_rows[code - FIRST_ROW].flag, optarg ? optarg : "");
+        else if (code == 'o')
+            status = take_option(request, OPTION_OUTPUT, optarg);
         else if (code == 1)
             request->operands[request->operand_count++] = optarg;
         else if (code == HELP)
@@ -190,6 +199,8 @@ static int check_usage(const struct request *request)
     if (stray)
         return complain(EX_USAGE, "%s does not take --%s; see peerlane %s --help", command->name,
                         stray, command->name);
+    if (request->given & OPTION_RUNTIMES && request->given & OPTION_NO_RUNTIMES)
+        return complain(EX_USAGE, "give either --runtimes or --no-runtimes");
     if (request->operand_count < command->least_operands ||
         request->operand_count > command->most_operands)
         return complain(EX_USAGE, "usage: peerlane %s [OPTION]... %s", command->name,
@@ -199,15 +210,19 @@ static int check_usage(const struct request *request)
 
 static int dispatch(struct request request, bool help)
 {
-    if (!request.operand_count || !strcmp(request.operands[0], "help"))
+    const char *name = request.operand_count ? request.operands[0] : check_command.name;
+
+    if ((help && !request.operand_count) || !strcmp(name, "help"))
         return print_usage(NULL);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (!strcmp(request.operands[0], commands[i]->name))
+        if (!strcmp(name, commands[i]->name))
             request.command = commands[i];
     if (!request.command)
-        return complain(EX_USAGE, "unknown command '%s'; see peerlane --help", request.operands[0]);
-    request.operands++;
-    request.operand_count--;
+        return complain(EX_USAGE, "unknown command '%s'; see peerlane --help", name);
+    if (request.operand_count) {
+        request.operands++;
+        request.operand_count--;
+    }
     if (help)
         return print_usage(request.command);
 

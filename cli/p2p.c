@@ -104,8 +104,8 @@ static int run(const struct request *request)
     if (named == 1)
         return complain(EX_USAGE, "p2p takes two devices or none; to read a file, use --from");
 
-    unsigned parts =
-        named ? PEERLANE_PART_DEVICES | PEERLANE_PART_PRODUCTS : PEERLANE_PART_GPU_ROUTES;
+    unsigned parts = named ? PEERLANE_PART_DEVICES | PEERLANE_PART_NODES | PEERLANE_PART_PRODUCTS
+                           : PEERLANE_PART_GPU_ROUTES;
     int status = open_machine(request, parts, named, &system);
     if (status)
         return status;
@@ -123,5 +123,6 @@ const struct command p2p_command = {
     .summary = "One line for each GPU pair, or two devices' path hop by hop",
     .most_operands = 2,
     .options = OPTIONS_OF_REPORTS | OPTION_WITH,
+    .runtimes = PEERLANE_RUNTIMES_IF_NEEDED,
     .run = run,
 };

@@ -37,13 +37,25 @@ enum peerlane_part {
     PEERLANE_PART_GPU_ROUTES = 1 << 1, /* registers and IOMMU modes on the GPUs' paths */
     PEERLANE_PART_NIC_ROUTES = 1 << 2,
     PEERLANE_PART_SSD_ROUTES = 1 << 3,
-    PEERLANE_PART_PRODUCTS = 1 << 4, /* product names, from the system's pci.ids */
-    PEERLANE_PART_ALL = 0xffff,      /* the default */
+    PEERLANE_PART_PRODUCTS = 1 << 4,    /* product names, from the system's pci.ids */
+    PEERLANE_PART_NODES = 1 << 5,       /* device files, interface names, UUIDs and partitions */
+    PEERLANE_PART_CPU = 1 << 6,         /* CPUs, caches and NUMA nodes */
+    PEERLANE_PART_GPU_DETAILS = 1 << 7, /* what the kernel's drivers say of each GPU */
+    PEERLANE_PART_KERNEL = 1 << 8,      /* the command line, the modules and the log */
+    PEERLANE_PART_MEMORY = 1 << 9,      /* mappings, coherence and shared virtual memory */
+    PEERLANE_PART_ALL = 0xffff,         /* the default */
 };
 
 enum peerlane_level {
     PEERLANE_LEVEL_ERROR,   /* why a call failed */
     PEERLANE_LEVEL_WARNING, /* something about the evidence that the user should know */
+};
+
+/* Vendor libraries. They are asked in a child process with a time limit. */
+enum peerlane_runtimes {
+    PEERLANE_RUNTIMES_NONE,      /* the default */
+    PEERLANE_RUNTIMES_IF_NEEDED, /* for a device's name, or to clear an NVIDIA pair of a finding */
+    PEERLANE_RUNTIMES_ALL,
 };
 
 typedef void peerlane_log_fn(void *data, enum peerlane_level level, const char *message);
@@ -59,6 +71,8 @@ int peerlane_options_add_device(struct peerlane_options *options, const char *na
 void peerlane_options_set_parts(struct peerlane_options *options, unsigned parts);
 /* Also reads devices that a read wakes from suspend. */
 void peerlane_options_set_wake(struct peerlane_options *options, bool wake);
+void peerlane_options_set_runtimes(struct peerlane_options *options,
+                                   enum peerlane_runtimes runtimes);
 void peerlane_options_set_log(struct peerlane_options *options, peerlane_log_fn *log, void *data);
 
 /*
@@ -161,6 +175,12 @@ enum peerlane_attr {
     PEERLANE_ATTR_PEER_FABRIC,
     PEERLANE_ATTR_PEER_PERMISSION,
     PEERLANE_ATTR_PEER_DISTANCE,
+#include "parts/cpu.attrs.h"
+#include "parts/evidence.attrs.h"
+#include "parts/memory.attrs.h"
+#include "parts/module.attrs.h"
+#include "parts/names.attrs.h"
+#include "parts/runtimes.attrs.h"
 };
 
 enum peerlane_type {
@@ -373,6 +393,20 @@ const char *peerlane_distance_name(enum peerlane_distance distance);
 const char *peerlane_p2pdma_name(enum peerlane_p2pdma verdict);
 const char *peerlane_fabric_name(enum peerlane_fabric fabric);
 const char *peerlane_permission_name(enum peerlane_permission permission);
+
+// clang-format off
+#include "parts/names.h"
+#include "parts/cpu.h"
+#include "parts/runtimes.h"
+#include "parts/evidence.h"
+#include "parts/findings.h"
+#include "parts/snapshot.h"
+#include "parts/module.h"
+#include "parts/memory.h"
+#include "parts/measure.h"
+#include "parts/fleet.h"
+#include "parts/export.h"
+// clang-format on
 
 #pragma GCC visibility pop
 

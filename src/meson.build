@@ -1,5 +1,5 @@
 library_directories = [
-  'analysis', 'base', 'import', 'load', 'model', 'probe', 'source', 'verdict',
+  'analysis', 'base', 'import', 'load', 'measure', 'model', 'probe', 'runtime', 'source', 'verdict',
 ]
 library_sources = run_command(list_files, '*.c', library_directories, check: true).stdout().split()
 
@@ -31,6 +31,8 @@ install_headers('../include/peerlane.h')
 import('pkgconfig').generate(libpeerlane,
   name: 'peerlane',
   description: 'GPU inventory and PCIe peer routing')
+subdir('papi')
+
 # pkg-config is asked for a library by either name.
 configure_file(output: 'libpeerlane.pc', input: 'libpeerlane.pc.in',
   configuration: {'version': meson.project_version()},

@@ -1,3 +1,7 @@
+subdir('runtimes')
+subdir('measure')
+subdir('papi')
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if not cmocka.found()
   subdir_done()

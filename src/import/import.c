@@ -5,6 +5,7 @@
 
 static const struct importer *const importers[] = {
     &lspci_importer,
+    &pair_line_importer,
 };
 
 struct run {

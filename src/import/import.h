@@ -16,7 +16,7 @@ struct importer {
     void (*finish)(struct import *import, void *state);
 };
 
-extern const struct importer lspci_importer;
+extern const struct importer lspci_importer, pair_line_importer;
 
 /* Errors go through model_fail. Text that no importer knows is left for the caller to refuse. */
 void import_text(struct import *import, const struct byte_stream *stream);

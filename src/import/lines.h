@@ -15,6 +15,7 @@ struct line {
     const char *indented; /* the same, from the end of any quoting */
     size_t length;        /* of `text` */
     bool boundary;        /* a prompt, fence or rule: what follows is another command's output */
+    bool earlier_boot;    /* a log line that is known not to be of the running boot */
     bool unterminated;    /* the input ends here, with no line end */
 };
 

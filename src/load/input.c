@@ -127,6 +127,8 @@ static void load_archive(struct input *input, struct archive_entry *first)
 
     for (int depth = 0; depth < MAX_TOP_FOLDERS && (folder = top_folder(source)); depth++)
         memory_enter(source, folder);
+    if (load_snapshot(input->load, input->name, source))
+        return;
     if (!is_root(source) && !import_members(input->load, input->name, source))
         model_fail(system, -EBADMSG, "%s holds neither sys/ nor proc/ nor an lspci dump; %s",
                    input->name, HOW_TO_CAPTURE);

@@ -14,5 +14,12 @@ struct load {
 void load_add_source(struct load *load, struct source *source);
 /* Imports text at once, and adds a tree of files to the sources. Errors go through model_fail. */
 void load_input(struct load *load, const char *path);
+/* If the archive in `source` is a snapshot, takes the source over and returns true. */
+bool load_snapshot(struct load *load, const char *name, struct source *source);
+/* On a live machine, these add sources in memory with what is not a plain file. */
+void load_kernel_log(struct load *load);
+void load_runtimes(struct load *load);
+/* Asks NVML about NVLink and P2P if an NVIDIA pair would otherwise raise a finding. */
+void load_second_opinion(struct load *load);
 /* Runs every probe over every source, and the derivations between them. */
 void load_run_steps(struct load *load);

@@ -48,27 +48,45 @@ static void note_unidentified(struct peerlane *system)
     }
 }
 
-/* A step either reads each source in turn, or works on the model alone. */
+/* A step adds sources, reads each source in turn, or works on the model alone. */
 static const struct {
+    void (*gather)(struct load *load);
     void (*probe)(struct peerlane *system, struct source *source);
     void (*derive)(struct peerlane *system);
 } steps[] = {
+    /* Which devices there are, and what they are called. */
     {.probe = probe_platform},
+    {.probe = probe_cpu},
     {.probe = probe_pci_functions},
+    {.probe = probe_nodes},
+    {.probe = probe_nvidia},
+    {.probe = probe_kfd},
+    {.gather = load_kernel_log},
+    {.probe = probe_kernel},
     {.derive = derive_tree},
     {.derive = derive_kinds},
+    {.gather = load_runtimes},
+    {.probe = probe_runtimes},
+    {.derive = derive_names},
+    /* The paths of those that matter. Registers can name and place what the files did not. */
     {.derive = mark_paths},
     {.probe = probe_pci_registers},
-    /* Registers can name and place what the files did not. */
     {.derive = derive_tree},
     {.derive = derive_kinds},
     {.derive = mark_paths},
     {.probe = probe_locality},
     {.probe = probe_iommu},
+    {.probe = probe_module},
+    /* What follows from all of it. */
+    {.derive = derive_from_evidence},
+    {.derive = derive_from_pair_lines},
     {.derive = note_unidentified},
     {.derive = derive_machine},
-    {.derive = derive_packaging},
     {.derive = probe_product_names},
+    {.derive = derive_packaging},
+    {.probe = probe_memory},
+    {.derive = derive_memory},
+    {.gather = load_second_opinion},
 };
 
 void load_run_steps(struct load *load)
@@ -76,6 +94,8 @@ void load_run_steps(struct load *load)
     struct peerlane *system = load->system;
 
     for (size_t i = 0; i < COUNT_OF(steps) && !system->error && !system->arena.failed; i++) {
+        if (steps[i].gather)
+            steps[i].gather(load);
         if (steps[i].derive)
             steps[i].derive(system);
         for (size_t j = 0; steps[i].probe && j < load->source_count; j++)

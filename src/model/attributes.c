@@ -8,10 +8,9 @@ enum {
 
 /* An attribute's number is its block's index times BLOCK_SPAN, plus its row. */
 static const struct attribute_block *const blocks[] = {
-    &machine_attributes,
-    &device_attributes,
-    &pcie_attributes,
-    &peer_attributes,
+    &machine_attributes, &device_attributes, &pcie_attributes,   &peer_attributes,
+    &name_attributes,    &cpu_attributes,    &gpu_attributes,    &runtime_attributes,
+    &kernel_attributes,  &module_attributes, &memory_attributes,
 };
 
 const struct attribute *attribute_find(enum peerlane_attr attr)

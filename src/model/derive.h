@@ -11,6 +11,14 @@ void derive_kinds(struct peerlane *system);
 void derive_packaging(struct peerlane *system);
 /* The platform, whether this is a guest, and what the caller assumed. */
 void derive_machine(struct peerlane *system);
+/* Names that follow once every source and runtime has spoken. */
+void derive_names(struct peerlane *system);
+/* What logs and vendor tools' text prove once the devices are known, such as IOMMU modes. */
+void derive_from_evidence(struct peerlane *system);
+/* What pair lines in a kernel log add where no register was read. */
+void derive_from_pair_lines(struct peerlane *system);
+/* BAR roles, mapping types, coherence and the prerequisites of shared virtual memory. */
+void derive_memory(struct peerlane *system);
 
 /* Ignores a parent that is not on a lower bus of the same domain. */
 void tree_set_parent(struct peerlane_device *device, struct peerlane_device *parent,

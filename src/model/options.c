@@ -87,6 +87,12 @@ void peerlane_options_set_wake(struct peerlane_options *options, bool wake)
     options->wake = wake;
 }
 
+void peerlane_options_set_runtimes(struct peerlane_options *options,
+                                   enum peerlane_runtimes runtimes)
+{
+    options->runtimes = runtimes;
+}
+
 void peerlane_options_set_log(struct peerlane_options *options, peerlane_log_fn *log, void *data)
 {
     options->log = log;

@@ -12,6 +12,7 @@ struct peerlane_options {
     struct arena arena;
     struct string_list inputs, devices, assumptions;
     unsigned parts;
+    enum peerlane_runtimes runtimes;
     bool wake;
     peerlane_log_fn *log;
     void *log_data;

@@ -22,6 +22,22 @@ void probe_locality(struct peerlane *system, struct source *source);
 void probe_pci_registers(struct peerlane *system, struct source *source);
 /* IOMMU groups and modes of the functions on paths. */
 void probe_iommu(struct peerlane *system, struct source *source);
+/* DRM and accel nodes, the names of NICs and drives, and which nodes /dev has. */
+void probe_nodes(struct peerlane *system, struct source *source);
+/* Minors, UUIDs and versions, from /proc/driver/nvidia. */
+void probe_nvidia(struct peerlane *system, struct source *source);
+/* AMD GPUs, their partitions, attributes and links, from the KFD topology. */
+void probe_kfd(struct peerlane *system, struct source *source);
+/* CPUs, caches and NUMA nodes. */
+void probe_cpu(struct peerlane *system, struct source *source);
+/* The kernel's release, command line, modules and log. */
+void probe_kernel(struct peerlane *system, struct source *source);
+/* ACS words and attached IOMMU domains, from Peerlane's kernel module. */
+void probe_module(struct peerlane *system, struct source *source);
+/* What decides mappings, coherence and shared virtual memory. */
+void probe_memory(struct peerlane *system, struct source *source);
+/* The answers of vendor libraries, which a source holds as files. */
+void probe_runtimes(struct peerlane *system, struct source *source);
 /* Names from the running system's pci.ids, which describes no machine and so serves any input. */
 void probe_product_names(struct peerlane *system);
 

@@ -1,0 +1,8 @@
+#include "cli.h"
+
+static int run(const struct request *request)
+{
+    return complain(EX_UNAVAILABLE, "%s is not built yet", request->command->name);
+}
+
+const struct command check_command = {.name = "check", .operands = "", .summary = "", .run = run};

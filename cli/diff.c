@@ -1,0 +1,8 @@
+#include "cli.h"
+
+static int run(const struct request *request)
+{
+    return complain(EX_UNAVAILABLE, "%s is not built yet", request->command->name);
+}
+
+const struct command diff_command = {.name = "diff", .operands = "", .summary = "", .run = run};

@@ -1,0 +1,9 @@
+#include "cli.h"
+
+static int run(const struct request *request)
+{
+    return complain(EX_UNAVAILABLE, "%s is not built yet", request->command->name);
+}
+
+const struct command explain_command = {
+    .name = "explain", .operands = "", .summary = "", .run = run};

@@ -1,0 +1,19 @@
+#include "model/attributes.h"
+
+static const struct attribute rows[] = {
+    STRING(CARD, "card", "DRM primary node"),
+    STRING(RENDER, "render", "DRM render node"),
+    STRING(ACCEL, "accel", "Compute accelerator node"),
+    STRING(NVIDIA, "nvidia", "The NVIDIA driver's node"),
+    NUMBER(NVIDIA_MINOR, "nvidia_minor", "", "That node's minor number"),
+    STRING(UUID, "uuid", "UUID, as the vendor's tools print it"),
+    NUMBER(KFD_NODE, "kfd_node", "", "Node number in AMD's KFD topology"),
+    STRING(NETDEV, "netdev", "Network interface"),
+    STRING(RDMA, "rdma", "RDMA device, such as mlx5_0"),
+    STRING(NVME, "nvme", "NVMe controller"),
+    FLAG(HAS_NODE, "has_node", "A device file for it is in /dev here"),
+    FLAG(ACCESSIBLE, "accessible", "This process may open such a file"),
+    LIST(PARTITIONS, "partitions", "AMD partitions or MIG instances, each with its own names"),
+};
+
+const struct attribute_block name_attributes = {rows, COUNT_OF(rows)};

@@ -1,0 +1,26 @@
+#include "model/attributes.h"
+
+static const struct attribute rows[] = {
+    NUMBER(ORDINAL_CUDA, "cuda", "", "This process's ordinal in CUDA"),
+    NUMBER(ORDINAL_NVML, "nvml", "", "This process's ordinal in NVML"),
+    NUMBER(ORDINAL_HSA, "hsa", "", "This process's ordinal in HSA"),
+    NUMBER(ORDINAL_HIP, "hip", "", "This process's ordinal in HIP"),
+    NUMBER(ORDINAL_ZE, "ze", "", "This process's ordinal in Level Zero"),
+    NUMBER(ORDINAL_OPENCL, "opencl", "",
+           "This process's ordinal in OpenCL, counted over all platforms"),
+    NUMBER(ORDINAL_VULKAN, "vulkan", "", "This process's ordinal in Vulkan"),
+    LIST(RUNTIMES, "runtimes", "Each runtime that was asked"),
+    STRING(RUNTIME_ID, "runtime", "A runtime's name, as in ordinals"),
+    STRING(RUNTIME_STATUS, "status",
+           "ok, no-device, not-installed, stub, missing-symbol, mismatch, no-driver, failed, "
+           "crashed or hung"),
+    STRING(RUNTIME_DETAIL, "detail", "The same in plain words, with the cause"),
+    NUMBER(RUNTIME_DEVICES, "devices", "", "How many devices it shows"),
+    LIST(SVM, "svm", "Shared virtual memory, as each runtime reports it for a device"),
+    FLAG(SVM_COARSE_BUFFER, "coarse_buffer", "Buffers are shared between map and unmap"),
+    FLAG(SVM_FINE_BUFFER, "fine_buffer", "Buffers are shared at all times"),
+    FLAG(SVM_FINE_SYSTEM, "fine_system", "Any pointer, as from malloc, is shared"),
+    FLAG(SVM_ATOMICS, "atomics", "Atomics work across host and device"),
+};
+
+const struct attribute_block runtime_attributes = {rows, COUNT_OF(rows)};

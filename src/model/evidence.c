@@ -1,0 +1,6 @@
+#include "model/derive.h"
+
+void derive_from_evidence(struct peerlane *system)
+{
+    (void)system;
+}
