@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Helpers for the cases in bench/cases. Each case gets the program and a scratch directory.
+set -euo pipefail
+# shellcheck disable=SC2034 # the cases use these
+program=$1 scratch=$2
+
+# median_seconds COMMAND: the median wall time of a command line, which runs without a shell.
+median_seconds() {
+	hyperfine --shell=none --ignore-failure --style none --warmup 2 --min-runs 5 --max-runs 200 \
+		--export-csv "$scratch/times.csv" "$1" >/dev/null 2>&1
+	awk -F, 'NR == 2 { print $(NF - 4) }' "$scratch/times.csv"
+}
+
+# peak_mib COMMAND...: the peak resident memory of one run.
+peak_mib() {
+	/usr/bin/time -q -f %M -o "$scratch/peak" "$@" >/dev/null 2>&1 || true
+	awk '{ printf "%.1f", $1 / 1024 }' "$scratch/peak"
+}
+
+# lspci_on TREE: the peer's command line for a tree.
+lspci_on() {
+	echo "lspci -A linux-sysfs -O sysfs.path=$1/sys/bus/pci -vvv"
+}
+
+# lstopo_on TREE: the same for hwloc, without its plugins.
+lstopo_on() {
+	echo "env HWLOC_PLUGINS_PATH=/nonexistent lstopo-no-graphics -i $1"
+}
+
+# print_row WHAT RESULT TARGET
+print_row() {
+	printf '%-52s %-40s %s\n' "$1" "$2" "${3:+target: $3}"
+}
+
+# compare WHAT OURS THEIRS TARGET: how many times as fast the first command line is.
+compare() {
+	print_row "$1" "$(awk -v ours="$(median_seconds "$2")" -v theirs="$(median_seconds "$3")" 'BEGIN {
+		printf "%.2f times as fast (%.1f vs %.1f ms)", theirs / ours, ours * 1e3, theirs * 1e3 }')" "$4"
+}
+
+# memory WHAT TARGET COMMAND...
+memory() {
+	print_row "$1" "$(peak_mib "${@:3}") MiB" "$2"
+}
