@@ -16,9 +16,12 @@ bundle = bundle and cc.links('''
              archive_write_set_format_gnutar(writer) | archive_write_add_filter_gzip(writer);
   }''', dependencies: bundled, args: drop_unused, name: 'static libarchive')
 
+# Named by path: link_with would add a search path, which the loader tries at every start.
+own_library = declare_dependency(link_args: libpeerlane_static.full_path())
+
 program = executable('peerlane', run_command(list_files, '*.c', '.', check: true).stdout().split(),
   include_directories: public_include,
-  link_with: libpeerlane_static,
-  dependencies: [bundle ? bundled : [json_c, libarchive], system_libraries],
+  link_depends: libpeerlane_static,
+  dependencies: [own_library, bundle ? bundled : [json_c, libarchive], system_libraries],
   link_args: drop_unused,
   install: true)

@@ -63,6 +63,7 @@ static const struct {
     {.probe = probe_kfd},
     {.gather = load_kernel_log},
     {.probe = probe_kernel},
+    {.derive = probe_product_ids},
     {.derive = derive_tree},
     {.derive = derive_kinds},
     {.gather = load_runtimes},

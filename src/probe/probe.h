@@ -40,6 +40,8 @@ void probe_memory(struct peerlane *system, struct source *source);
 void probe_runtimes(struct peerlane *system, struct source *source);
 /* Names from the running system's pci.ids, which describes no machine and so serves any input. */
 void probe_product_names(struct peerlane *system);
+/* The reverse: IDs for the devices that a dump shows by name alone. */
+void probe_product_ids(struct peerlane *system);
 
 /* These set a fact from a one-value file, or record why they cannot. */
 void probe_number(struct peerlane_record *record, enum peerlane_attr attr, struct source *source,

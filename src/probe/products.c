@@ -1,6 +1,7 @@
 /* Looks product names up in pci.ids, which is sorted, so a lookup touches a few pages of it. */
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -8,6 +9,10 @@
 
 #include "base/text.h"
 #include "probe/probe.h"
+
+enum {
+    MAX_LOOKUPS = 8192
+};
 
 struct span {
     const char *start, *end;
@@ -62,66 +67,133 @@ static int name_length(const char *name, const char *end)
     return (int)((newline ? newline : end) - name);
 }
 
-static void name_device(struct peerlane_device *device, struct span database)
+/* The lines of a vendor's devices, and its name. Empty if the database does not know it. */
+static struct span find_vendor(const struct peerlane_device *device, struct span database,
+                               struct span *name)
 {
-    struct arena *arena = &device->system->arena;
-    uint64_t vendor_id, device_id, id = 0;
+    struct span devices = {database.end, database.end};
+    uint64_t vendor_id, id = 0;
 
-    if (!fact_get(&device->facts, PEERLANE_ATTR_VENDOR_ID, &vendor_id) ||
-        !fact_get(&device->facts, PEERLANE_ATTR_DEVICE_ID, &device_id))
-        return;
+    if (!fact_get(&device->facts, PEERLANE_ATTR_VENDOR_ID, &vendor_id))
+        return devices;
 
     const char *vendor = search(database, 0, vendor_id, &id);
     if (vendor == database.end || id != vendor_id)
-        return;
-    struct span devices = {.start = next_line(vendor, database.end)};
-    devices.end = next_entry(devices.start, database.end, 0, &id);
-    const char *product = search(devices, 1, device_id, &id);
+        return devices;
+    name->start = vendor + strlen("VVVV  ");
+    name->end = name->start + name_length(name->start, database.end);
+    devices.start = next_line(vendor, database.end);
+    devices.end = search((struct span){devices.start, database.end}, 0, vendor_id + 1, &id);
+    return devices;
+}
 
-    vendor += strlen("VVVV  ");
-    int vendor_length = name_length(vendor, database.end);
+static void name_device(struct peerlane_device *device, struct span database)
+{
+    struct arena *arena = &device->system->arena;
+    struct span vendor = {0}, devices = find_vendor(device, database, &vendor);
+    int vendor_length = (int)(vendor.end - vendor.start);
+    uint64_t device_id, id = 0;
+
+    if (!vendor.start || !fact_get(&device->facts, PEERLANE_ATTR_DEVICE_ID, &device_id))
+        return;
+
+    const char *product = search(devices, 1, device_id, &id);
     if (product < devices.end && id == device_id) {
         product += strlen("\tDDDD  ");
         fact_set_text(&device->facts, PEERLANE_ATTR_NAME,
-                      arena_printf(arena, "%.*s %.*s", vendor_length, vendor,
+                      arena_printf(arena, "%.*s %.*s", vendor_length, vendor.start,
                                    name_length(product, database.end), product),
                       PEERLANE_FROM_DATABASE);
     } else if (!fact_known(&device->facts, PEERLANE_ATTR_NAME)) {
         fact_set_text(
             &device->facts, PEERLANE_ATTR_NAME,
-            arena_printf(arena, "%.*s Device %04" PRIx64, vendor_length, vendor, device_id),
+            arena_printf(arena, "%.*s Device %04" PRIx64, vendor_length, vendor.start, device_id),
             PEERLANE_FROM_INFERENCE);
     }
+}
+
+/* The reverse, for lspci without -n. A name that several IDs share gives none. */
+static void identify_device(struct peerlane_device *device, struct span database)
+{
+    const char *name = fact_text(&device->facts, PEERLANE_ATTR_NAME);
+    struct span vendor = {0}, devices = find_vendor(device, database, &vendor);
+    size_t vendor_length = (size_t)(vendor.end - vendor.start), matches = 0;
+    const size_t id_length = strlen("\n\tDDDD");
+    uint64_t id = 0;
+    char wanted[256];
+
+    if (!vendor.start || strncmp(name, vendor.start, vendor_length) != 0)
+        return;
+
+    size_t length = (size_t)snprintf(wanted, sizeof(wanted), " %s\n", name + vendor_length);
+    for (const char *at = devices.start;
+         length < sizeof(wanted) && (at = memmem(at, (size_t)(devices.end - at), wanted, length));
+         at += length)
+        matches += *(at - id_length) == '\n' && scan_entry(at - id_length + 1, devices.end, 1, &id);
+    if (matches == 1)
+        fact_set(&device->facts, PEERLANE_ATTR_DEVICE_ID, id, PEERLANE_FROM_INFERENCE);
+}
+
+/* GPUs, root ports and host bridges have rules that go by ID. */
+static bool needs_id(const struct peerlane_device *device)
+{
+    uint64_t base_class = fact_or(&device->facts, PEERLANE_ATTR_CLASS, 0) >> 8;
+
+    return fact_origin(&device->facts, PEERLANE_ATTR_NAME) == PEERLANE_FROM_TEXT &&
+           !fact_known(&device->facts, PEERLANE_ATTR_DEVICE_ID) &&
+           (!address_devfn(device->address) || base_class == 0x03 || base_class == 0x06);
 }
 
 static bool needs_name(const struct peerlane_device *device)
 {
     return (device->on_path || device_kind(device) != PEERLANE_KIND_OTHER) &&
+           fact_known(&device->facts, PEERLANE_ATTR_DEVICE_ID) &&
            fact_origin(&device->facts, PEERLANE_ATTR_NAME) <= PEERLANE_FROM_INFERENCE;
 }
 
-void probe_product_names(struct peerlane *system)
+static struct span map_database(void)
 {
     static const char *const paths[] = {"/usr/share/misc/pci.ids", "/usr/share/hwdata/pci.ids",
                                         "/usr/share/pci.ids"};
     int descriptor = -1;
     struct stat file;
 
-    if (!model_wants(system, PEERLANE_PART_PRODUCTS))
-        return;
     for (size_t i = 0; i < COUNT_OF(paths) && descriptor < 0; i++)
         descriptor = open(paths[i], O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return;
+        return (struct span){0};
 
     char *text = fstat(descriptor, &file)
                      ? MAP_FAILED
                      : mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     close(descriptor);
-    if (text == MAP_FAILED)
-        return;
-    for (size_t i = 0; i < system->pci_count; i++)
-        if (needs_name(system->devices[i]))
-            name_device(system->devices[i], (struct span){text, text + file.st_size});
-    munmap(text, (size_t)file.st_size);
+    return text == MAP_FAILED ? (struct span){0} : (struct span){text, text + file.st_size};
+}
+
+static void look_up(struct peerlane *system, bool (*needs)(const struct peerlane_device *device),
+                    void (*supply)(struct peerlane_device *device, struct span database))
+{
+    struct span database = {0};
+
+    for (size_t i = 0, lookups = 0; i < system->pci_count && lookups < MAX_LOOKUPS; i++) {
+        if (!needs(system->devices[i]))
+            continue;
+        if (!lookups++)
+            database = map_database();
+        if (database.start)
+            supply(system->devices[i], database);
+    }
+    if (database.start)
+        munmap((void *)database.start, (size_t)(database.end - database.start));
+}
+
+void probe_product_names(struct peerlane *system)
+{
+    if (model_wants(system, PEERLANE_PART_PRODUCTS))
+        look_up(system, needs_name, name_device);
+}
+
+void probe_product_ids(struct peerlane *system)
+{
+    look_up(system, needs_id, identify_device);
 }
