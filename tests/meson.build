@@ -2,6 +2,8 @@ subdir('runtimes')
 subdir('measure')
 subdir('papi')
 
+executable('mirror', 'mirror.c', include_directories: public_include, link_with: libpeerlane)
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if not cmocka.found()
   subdir_done()

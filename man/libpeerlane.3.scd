@@ -1,0 +1,49 @@
+libpeerlane(3)
+
+# NAME
+
+libpeerlane - GPU inventory and PCIe peer routing
+
+# SYNOPSIS
+
+```
+#include <peerlane.h>
+
+cc program.c $(pkg-config --cflags --libs peerlane)
+```
+
+# DESCRIPTION
+
+Everything that *peerlane*(1) prints can be had through this library. Load a machine
+with *peerlane_open*(3), pick devices with *peerlane_find*(3), and read their
+attributes with *peerlane_get_u64*(3) or their paths with *peerlane_route_new*(3).
+
+Calls that can fail return 0 or a negative errno value. The library has no global
+state, and never prints or exits. A loaded machine does not change, so threads
+may share it. Devices, records and strings live as long as the object that they
+came from. Strings are valid UTF-8 without control codes.
+
+Structs are opaque, and enums only grow: a program keeps working with later
+releases, but should expect values that it does not know.
+
+# EXAMPLE
+
+```
+struct peerlane *machine;
+const struct peerlane_device *a, *b;
+struct peerlane_route *route;
+
+if (peerlane_open(NULL, &machine))
+    return 1;
+if (!peerlane_find(machine, "GPU0", &a) &&
+    !peerlane_find(machine, "GPU1", &b) &&
+    !peerlane_route_new(a, b, &route)) {
+    puts(peerlane_route_line(route));
+    peerlane_route_free(route);
+}
+peerlane_close(machine);
+```
+
+# SEE ALSO
+
+*peerlane*(1), *peerlane-attributes*(7)

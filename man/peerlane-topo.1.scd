@@ -1,0 +1,43 @@
+peerlane-topo(1)
+
+# NAME
+
+peerlane-topo - show the matrix of GPU pairs, or the PCIe tree above them
+
+# SYNOPSIS
+
+*peerlane topo* [*--tree*] [*--with* _KINDS_] [_OPTION_]...
+
+# DESCRIPTION
+
+Prints the distance between each two GPUs as a matrix, then each GPU's address,
+NUMA node, nearest CPUs and IOMMU mode. Columns that do not fit the terminal go
+into further blocks. A pair that NVLink or XGMI joins shows *NVL* or *XGMI*. Any other
+may carry a mark:
+
+*!*
+	ACS or the IOMMU sends traffic that could be direct up to the root complex.
+
+*~*
+	The traffic crosses the root complex, and the IOMMU translates it.
+
+*?*
+	The route or an IOMMU mode is not known.
+
+# OPTIONS
+
+Beside those of *peerlane*(1):
+
+*--tree*
+	Show the PCIe tree, cut down to the GPUs and the bridges above them, with
+	each bridge's ACS state and each link's generation and width.
+
+*--with* _nic_,_ssd_
+	Add the devices of these kinds, as rows of the matrix or leaves of the tree.
+
+*--json* gives the *pairs* of *peerlane-p2p*(1), and the tree as *devices*, each with
+its *parent*.
+
+# SEE ALSO
+
+*peerlane*(1), *peerlane-p2p*(1)

@@ -1,0 +1,125 @@
+peerlane(1)
+
+# NAME
+
+peerlane - tell what GPUs a machine has, and how data moves between them
+
+# SYNOPSIS
+
+*peerlane* [_COMMAND_] [_OPTION_]...
+
+# DESCRIPTION
+
+Peerlane describes the GPUs of any vendor, on this host or from evidence that
+someone sent. What it cannot read it reports as unknown, with the reason and the
+command that would settle it. It never changes a setting. Run it as root: ACS
+registers need CAP_SYS_ADMIN.
+
+# COMMANDS
+
+Each has its own page, such as *peerlane-check*(1).
+
+[[ *check*
+:[ What is wrong with the GPUs' data paths; the default
+|  *explain*
+:  What a finding means
+|  *fix*
+:  The smallest change that helps, its cost and its undo
+|  *p2p*
+:  One line for each GPU pair, or one path hop by hop
+|  *topo*
+:  The matrix of pairs, or the PCIe tree
+|  *list*, *id*
+:  Every name of every GPU; one name, for scripts
+|  *info*
+:  CPUs, caches, NUMA nodes and GPU attributes
+|  *memory*
+:  BARs, mappings, coherence and shared virtual memory
+|  *bench*
+:  CPU loads and stores on a mapping, measured
+|  *verify*
+:  Whether peer copies deliver the right bytes
+|  *snapshot*
+:  One small archive that answers offline
+|  *diff*, *fleet*
+:  What changed; which machines differ from their like
+|  *export*
+:  Metrics, labels, Slurm and NCCL files, and pictures
+|  *log*
+:  Write the pair lines to the kernel log
+
+# OPTIONS
+
+*--from* _PATH_
+	Read this, and nothing of the host: a root directory, an archive, or text,
+	compressed or not. *-* is standard input. The kind is told by content. Repeat
+	the option to join evidence about one machine.
+
+*--json*
+	Print one JSON object, with *"schema": 1*. What is not known is *null* or
+	*"unknown"*. Sizes are bytes. Whatever depends on the input's path or time is
+	under *source*. *assumptions*, *guest* and *devices_missing* qualify the answer.
+
+*--assume* _X_
+	Supply what the evidence lacks. It may be repeated, and the output shows it.
+
+	*bare-metal*: judge a guest's tree as it is shown.
+
+	*iommu=identity*, *iommu=translated-dma*, *iommu=none*: the mode of each device
+	whose mode is not known.
+
+	*gpu=*_VVVV_:_DDDD_: treat this PCI ID as a discrete GPU. All so named count as
+	able to peer with each other.
+
+*--runtimes*, *--no-runtimes*
+	Load, or never load, vendor libraries such as CUDA and NVML. By default a
+	command loads them only if its answer needs them.
+
+*--wake*
+	Also read devices that a read would wake from suspend.
+
+*-o*, *--output* _FILE_
+	For *snapshot* and *export*: write to _FILE_, whole or not at all.
+
+*-h*, *--help*, *-V*, *--version*
+	Show the usage, of the program or of one command; show the version.
+
+# DEVICES
+
+_DEV_ is any name of a device: a PCI address, a label such as *GPU0*, a device file,
+a UUID, an interface, or a runtime's ordinal such as *cuda:0*. See *peerlane-list*(1).
+
+# EXIT STATUS
+
+[[ 0
+:[ Answered. A machine with no GPU is an answer
+|  1, 2, 3
+:  *check* and *verify*: warning, critical, unknown
+|  1
+:  *diff* and *fleet*: differences were found
+|  64
+:  Wrong usage
+|  65
+:  Input not understood, or over a limit
+|  66
+:  Input cannot be opened
+|  69
+:  No such device, name or runtime
+|  71
+:  Out of memory
+|  74
+:  Output failed
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	Print no colour, even on a terminal.
+
+# FILES
+
+_/usr/share/misc/pci.ids_, _/usr/share/hwdata/pci.ids_
+	Product names, also for *--from*.
+
+# SEE ALSO
+
+*libpeerlane*(3), *peerlane-findings*(7), *peerlane-attributes*(7), *lspci*(8)

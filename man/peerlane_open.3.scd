@@ -1,0 +1,76 @@
+peerlane_open(3)
+
+# NAME
+
+peerlane_open - load a machine
+
+# SYNOPSIS
+
+```
+#include <peerlane.h>
+
+int peerlane_open(const struct peerlane_options *options,
+                  struct peerlane **out);
+void peerlane_close(struct peerlane *system);
+
+int peerlane_options_new(struct peerlane_options **out);
+void peerlane_options_free(struct peerlane_options *options);
+int peerlane_options_add_input(struct peerlane_options *options,
+                               const char *path);
+int peerlane_options_assume(struct peerlane_options *options,
+                            const char *assumption);
+int peerlane_options_add_device(struct peerlane_options *options,
+                                const char *name);
+void peerlane_options_set_parts(struct peerlane_options *options,
+                                unsigned parts);
+void peerlane_options_set_wake(struct peerlane_options *options, bool wake);
+void peerlane_options_set_runtimes(struct peerlane_options *options,
+                                   enum peerlane_runtimes runtimes);
+void peerlane_options_set_log(struct peerlane_options *options,
+                              peerlane_log_fn *log, void *data);
+
+const char *peerlane_version(void);
+void peerlane_make_printable(char *text);
+```
+
+# DESCRIPTION
+
+*peerlane_open* reads a machine once. With NULL options that is this host, with
+every part and no vendor library. The options may be freed afterwards. The two
+calls that free accept NULL.
+
+*peerlane_options_add_input*, *\_assume* and *\_set_wake* do what *--from*, *--assume* and
+*--wake* do in *peerlane*(1).
+
+*peerlane_options_set_parts* takes *PEERLANE_PART\_* flags, and makes the load cheaper.
+What was not loaded is unknown. Registers are read only on the paths of the kinds
+whose *\_ROUTES* part is set, and of each device given to *peerlane_options_add_device*.
+
+*peerlane_options_set_runtimes* lets vendor libraries load: none, those that a name
+or a finding needs, or all. Each is asked in a child process, with a time limit.
+
+*peerlane_options_set_log* sets the function that gets, during the load, the cause
+of a failure and warnings about the evidence.
+
+*peerlane_make_printable* replaces control codes and invalid UTF-8 in place, so that
+a path or an argument is as safe to print as the library's own strings.
+
+# ERRORS
+
+*-EBADMSG*
+	An input is empty, damaged or not understood, or is of another machine.
+
+*-EFBIG*
+	An input is over a limit.
+
+*-EINVAL*
+	The assumption is none of those in *peerlane*(1).
+
+*-ENOMEM*, or an error of *open*(2)
+	Memory ran out, or an input could not be opened.
+
+A file of the machine that cannot be read is no error: its values are unknown.
+
+# SEE ALSO
+
+*libpeerlane*(3), *peerlane_find*(3)
