@@ -1,0 +1,136 @@
+/* The head of a check: what was looked at. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "findings.h"
+
+enum {
+    VALUE_COLUMN = 10,
+    MOST_WORDS = 8,
+};
+
+/* How often each of a few words occurs. Start from {0}. */
+struct tally {
+    const char *words[MOST_WORDS];
+    size_t counts[MOST_WORDS], total;
+};
+
+static void tally_add(struct tally *tally, const char *word)
+{
+    size_t i = 0;
+
+    while (i + 1 < MOST_WORDS && tally->words[i] && strcmp(tally->words[i], word) != 0)
+        i++;
+    tally->words[i] = i + 1 < MOST_WORDS ? word : "others";
+    tally->counts[i]++;
+    tally->total++;
+}
+
+static void print_row(const char *heading, const char *value)
+{
+    printf("%-*s", VALUE_COLUMN, heading);
+    print_wrapped(VALUE_COLUMN, value);
+}
+
+static void print_tally(const char *heading, const struct tally *tally, const char *times)
+{
+    char *text = NULL;
+    size_t length;
+
+    if (!tally->total)
+        return;
+
+    FILE *stream = checked(open_memstream(&text, &length));
+    for (size_t i = 0; i < MOST_WORDS && tally->words[i]; i++)
+        fprintf(stream, "%s%zu%s %s", i ? ", " : "", tally->counts[i], times, tally->words[i]);
+    if (fclose(stream))
+        out_of_memory();
+    print_row(heading, text);
+    free(text);
+}
+
+static void print_machine(const struct peerlane *system)
+{
+    static const char *const platforms[] = {"unknown", "Intel", "AMD", "Arm", "POWER"};
+    const struct peerlane_record *machine = peerlane_system_record(system);
+    uint64_t platform = PEERLANE_PLATFORM_OTHER;
+    const char *release = NULL;
+    bool guest = false;
+
+    peerlane_record_u64(machine, PEERLANE_ATTR_PLATFORM, &platform);
+    peerlane_record_bool(machine, PEERLANE_ATTR_GUEST, &guest);
+    peerlane_record_str(machine, PEERLANE_ATTR_KERNEL_RELEASE, &release);
+    if (platform || guest || release)
+        print_row("Machine",
+                  phrase("%s platform%s%s%s", platforms[platform], guest ? ", virtual machine" : "",
+                         release ? ", Linux " : "", release ? release : "")
+                      .text);
+}
+
+static void print_gpus(const struct peerlane *system)
+{
+    struct tally models = {0}, modes = {0};
+    const struct peerlane_device *device;
+
+    for (size_t i = 0; (device = peerlane_device_at(system, i)); i++) {
+        if (peerlane_device_kind(device) != PEERLANE_KIND_GPU ||
+            !text_of(device, PEERLANE_ATTR_LABEL, NULL))
+            continue;
+        tally_add(&models, text_of(device, PEERLANE_ATTR_NAME,
+                                   text_of(device, PEERLANE_ATTR_ARCHITECTURE, "unnamed")));
+        tally_add(&modes, text_of(device, PEERLANE_ATTR_IOMMU_MODE, "unknown"));
+    }
+    print_tally("GPUs", &models, " x");
+    if (!models.total)
+        print_row("GPUs", "no GPU was found");
+    else if (modes.counts[0] == modes.total)
+        print_row("IOMMU", modes.words[0]);
+    else
+        print_tally("IOMMU", &modes, "");
+}
+
+static const char *route_in_words(const struct peerlane_route *route)
+{
+    static const char *const ways[] = {"unknown", "direct", "redirected",
+                                       "through the root complex"};
+
+    if (peerlane_route_fabric(route) == PEERLANE_FABRIC_NVLINK)
+        return "over NVLink";
+    if (peerlane_route_fabric(route) == PEERLANE_FABRIC_XGMI)
+        return "over XGMI";
+    if (peerlane_route_permission(route) == PEERLANE_PERMISSION_REFUSED)
+        return "refused by the driver";
+    if (peerlane_route_way(route) == PEERLANE_WAY_DIRECT &&
+        peerlane_route_effective_way(route) == PEERLANE_WAY_UNKNOWN)
+        return "direct unless the IOMMU translates";
+    return ways[peerlane_route_effective_way(route)];
+}
+
+static void print_routes(const struct peerlane_findings *findings)
+{
+    struct tally of_gpus = {0}, with_nics = {0}, with_ssds = {0};
+    const struct peerlane_device *gpu, *peer;
+
+    for (size_t i = 0; !peerlane_findings_pair(findings, i, &gpu, &peer); i++) {
+        struct peerlane_route *route = route_between(gpu, peer);
+        enum peerlane_kind kind = peerlane_device_kind(peer);
+
+        tally_add(kind == PEERLANE_KIND_GPU   ? &of_gpus
+                  : kind == PEERLANE_KIND_SSD ? &with_ssds
+                                              : &with_nics,
+                  route_in_words(route));
+        peerlane_route_free(route);
+    }
+    print_tally("GPU-GPU", &of_gpus, "");
+    print_tally("GPU-NIC", &with_nics, "");
+    print_tally("GPU-SSD", &with_ssds, "");
+}
+
+void print_overview(const struct peerlane *system, const struct peerlane_findings *findings)
+{
+    print_caveats(stdout, system);
+    putchar('\n');
+    print_machine(system);
+    print_gpus(system);
+    print_routes(findings);
+}

@@ -1,0 +1,78 @@
+/* What the rules work with. A finding is a file that defines a rule, and a row in rules.c. */
+#pragma once
+
+#include "analysis/findings/pairs.h"
+
+/* In order of address, each once. Start from {0}. */
+struct device_set {
+    const struct peerlane_device **items;
+    size_t count;
+};
+
+struct peerlane_finding {
+    const struct rule *rule;
+    struct peerlane_findings *check;
+    enum peerlane_severity severity;
+    const char *summary, *remedy;
+    struct string_list evidence;
+    struct device_set devices;
+};
+
+struct peerlane_findings {
+    struct arena arena;
+    const struct peerlane *system;
+    struct device_set gpus; /* without virtual functions; some may have no PCI address */
+    struct pair *pairs;
+    size_t pair_count;
+    struct peerlane_finding *items; /* while a rule runs, its finding is items[count] */
+    size_t count;
+};
+
+struct rule {
+    const char *id;
+    enum peerlane_severity at_most;
+    const char *title, *meaning, *impact, *confirmation, *remedy;
+    void (*judge)(struct peerlane_findings *check);
+};
+
+extern const struct rule *const rules[];
+extern const size_t rule_count;
+
+/*
+ * The running rule's finding, which keeps only its worst cases: a higher severity starts it afresh,
+ * and a lower one gives NULL. The setters accept NULL.
+ */
+struct peerlane_finding *finding_raise(struct peerlane_findings *check,
+                                       enum peerlane_severity severity);
+/* The running rule's finding, or NULL if it has raised none. */
+struct peerlane_finding *finding_raised(struct peerlane_findings *check);
+/* The finding of a rule that has already run, or NULL. */
+const struct peerlane_finding *finding_of(const struct peerlane_findings *check, const char *id);
+void finding_add_device(struct peerlane_finding *finding, const struct peerlane_device *device);
+void finding_add_pair(struct peerlane_finding *finding, const struct pair *pair);
+void finding_add_evidence(struct peerlane_finding *finding, const char *format, ...)
+    PRINTF_LIKE(2, 3);
+/* Without these, a finding has its rule's title and general remedy. */
+void finding_set_summary(struct peerlane_finding *finding, const char *format, ...)
+    PRINTF_LIKE(2, 3);
+void finding_set_remedy(struct peerlane_finding *finding, const char *format, ...)
+    PRINTF_LIKE(2, 3);
+
+/* True if the device is new to the set. */
+bool set_add(struct arena *arena, struct device_set *set, const struct peerlane_device *device);
+bool set_has(const struct device_set *set, const struct peerlane_device *device);
+void strings_add(struct arena *arena, struct string_list *list, const char *text);
+
+/* Words. None of these gives NULL: when memory runs out they give "", and the arena remembers. */
+const char *say(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+/* "GPU0", or the address of what has no label. */
+const char *say_name(const struct peerlane_device *device);
+/* "GPU0 (0000:06:00.0)" */
+const char *say_device(struct arena *arena, const struct peerlane_device *device);
+/* "GPU0, GPU1 and NIC0"; a long list ends in "and 12 more". */
+const char *say_names(struct arena *arena, const struct device_set *set);
+/* "1 pair", "2 pairs" */
+const char *say_count(struct arena *arena, size_t count, const char *noun);
+const char *say_size(struct arena *arena, uint64_t bytes);
+/* The form of a verb that goes with a set. */
+const char *say_verb(const struct device_set *set, const char *one, const char *several);

@@ -1,0 +1,30 @@
+/* What the rules know about particular products, platforms and kernels. */
+#pragma once
+
+#include "model/model.h"
+
+bool device_is_lost(const struct peerlane_device *device);
+bool device_is_passed_through(const struct peerlane_device *device);
+/* Below a root port of NVIDIA's Grace or Vera. */
+bool sits_on_grace(const struct peerlane_device *device);
+
+bool gpu_is_assumed(const struct peerlane_device *gpu);
+bool gpu_is_integrated(const struct peerlane_device *gpu);
+bool gpu_is_geforce(const struct peerlane_device *gpu);
+bool gpu_is_mobile(const struct peerlane_device *gpu);
+/* It reaches the CPU over a link of its own, so its PCIe link carries no data. */
+bool gpu_is_on_superchip(const struct peerlane_device *gpu);
+/* Its driver asks Linux's P2PDMA rule, and needs all of a peer's memory in the BAR. */
+bool gpu_obeys_p2pdma(const struct peerlane_device *gpu);
+/* An AMD GPU of the Vega or CDNA families. */
+bool gpu_is_gfx9(const struct peerlane_device *gpu);
+
+bool nic_does_rdma(const struct peerlane_device *device);
+/* The function through which a ConnectX-8 reaches a GPU, apart from its network function. */
+bool nic_is_data_direct(const struct peerlane_device *device);
+
+bool machine_is_guest(const struct peerlane *system);
+/* False if the release is not known, so ask the one that must be proved. */
+bool kernel_is_before(const struct peerlane *system, unsigned major, unsigned minor);
+bool kernel_is_at_least(const struct peerlane *system, unsigned major, unsigned minor);
+bool kernel_has_module(const struct peerlane *system, const char *name);

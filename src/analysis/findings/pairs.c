@@ -1,0 +1,245 @@
+#include <limits.h>
+
+#include "analysis/findings/check.h"
+#include "analysis/findings/hardware.h"
+
+unsigned acs_bits_of(const struct peerlane_device *device)
+{
+    if (!device || !fact_known(&device->facts, PEERLANE_ATTR_ACS))
+        return 0;
+    return (unsigned)(fact_or(&device->facts, PEERLANE_ATTR_ACS_CTL, 0) &
+                      fact_or(&device->facts, PEERLANE_ATTR_ACS_CAP, ACS_BASIC_BITS));
+}
+
+static bool either(const struct pair *pair, bool (*test)(const struct peerlane_device *))
+{
+    return test(pair->ends[0]) || test(pair->ends[1]);
+}
+
+static bool both(const struct pair *pair, bool (*test)(const struct peerlane_device *))
+{
+    return test(pair->ends[0]) && test(pair->ends[1]);
+}
+
+static bool vendors_differ(const struct pair *pair)
+{
+    uint64_t first, second;
+
+    return pair->of_gpus && !both(pair, gpu_is_assumed) &&
+           fact_get(&pair->ends[0]->facts, PEERLANE_ATTR_VENDOR_ID, &first) &&
+           fact_get(&pair->ends[1]->facts, PEERLANE_ATTR_VENDOR_ID, &second) && first != second;
+}
+
+static bool is_set_for_data_direct(const struct pair *pair)
+{
+    return (nic_is_data_direct(pair->ends[1]) ||
+            (!pair->of_gpus && sits_on_grace(pair->ends[0]))) &&
+           (acs_bits_of(pair->deciders[0]) & DATA_DIRECT_BITS) == DATA_DIRECT_GPU_PORT &&
+           (acs_bits_of(pair->deciders[1]) & DATA_DIRECT_BITS) == DATA_DIRECT_NIC_PORT;
+}
+
+/* The recipe for hosts of virtual machines: redirect stays on, and the NIC's requests pass it. */
+static bool is_set_for_ats(const struct pair *pair)
+{
+    const struct peerlane_device *nic = pair->ends[1];
+
+    if (pair->of_gpus || !(acs_bits_of(pair->deciders[1]) & ACS_DIRECT_TRANSLATED) ||
+        !fact_is(&nic->facts, PEERLANE_ATTR_ATS, PEERLANE_FEATURE_ENABLED))
+        return false;
+    for (; nic != pair->deciders[1]->parent; nic = nic->parent)
+        if (acs_bits_of(nic) & ACS_TRANSLATION_BLOCKING)
+            return false;
+    return true;
+}
+
+static enum excuse find_excuse(const struct pair *pair)
+{
+    if (either(pair, device_is_lost))
+        return EXCUSE_LOST;
+    if (either(pair, gpu_is_integrated))
+        return EXCUSE_INTEGRATED;
+    if (vendors_differ(pair))
+        return EXCUSE_VENDORS;
+    if (!pair->of_gpus && gpu_is_geforce(pair->ends[0]) && !gpu_is_assumed(pair->ends[0]))
+        return EXCUSE_NO_GPUDIRECT;
+    if (pair->fabric == PEERLANE_FABRIC_NVLINK)
+        return EXCUSE_NVLINK;
+    if (pair->fabric == PEERLANE_FABRIC_XGMI)
+        return EXCUSE_XGMI;
+    if (either(pair, device_is_passed_through))
+        return EXCUSE_VFIO;
+    if (pair->permission == PEERLANE_PERMISSION_REFUSED)
+        return EXCUSE_REFUSED;
+    if (is_set_for_data_direct(pair))
+        return EXCUSE_DATA_DIRECT;
+    return is_set_for_ats(pair) ? EXCUSE_ATS : EXCUSE_NONE;
+}
+
+static void add_pair(struct peerlane_findings *check, const struct peerlane_device *gpu,
+                     const struct peerlane_device *peer)
+{
+    struct pair *pairs =
+        arena_extend(&check->arena, check->pairs, check->pair_count, sizeof(*pairs));
+    struct peerlane_route route;
+
+    if (!pairs)
+        return;
+    check->pairs = pairs;
+    route_judge(&route, gpu, peer, NULL);
+
+    struct pair *pair = &pairs[check->pair_count++];
+    *pair = (struct pair){.ends = {gpu, peer},
+                          .meeting = route.verdict.meeting,
+                          .acs = route.verdict.acs,
+                          .way = route.verdict.way,
+                          .fabric = peerlane_route_fabric(&route),
+                          .permission = peerlane_route_permission(&route),
+                          .of_gpus = device_kind(peer) == PEERLANE_KIND_GPU};
+    for (unsigned end = 0; end < 2; end++)
+        if (verdict_decider(&route.pair, &route.verdict, end))
+            pair->deciders[end] = route.devices[end][route.verdict.own[end] - 1];
+    pair->excuse = find_excuse(pair);
+    pair->kernel_refuses = (pair->excuse == EXCUSE_NONE || pair->excuse == EXCUSE_REFUSED) &&
+                           !route.pair.guest && gpu_obeys_p2pdma(gpu) &&
+                           peerlane_route_p2pdma(&route) == PEERLANE_P2PDMA_REFUSED;
+}
+
+/* Lower is nearer. Below one switch, a Data Direct function comes first, then the faster NIC. */
+struct nearness {
+    unsigned distance, hops;
+    uint64_t slowness;
+};
+
+static struct nearness nearness_of(const struct peerlane_device *gpu,
+                                   const struct peerlane_device *nic)
+{
+    struct peerlane_route route;
+    unsigned lanes, speed;
+    uint64_t rate = 0;
+
+    route_judge(&route, gpu, nic, NULL);
+    peerlane_device_uplink(nic, &lanes, &speed, &rate);
+    if (nic_is_data_direct(nic))
+        return (struct nearness){.distance = route.verdict.shared ? 0 : UINT_MAX};
+
+    enum peerlane_distance distance = peerlane_route_distance(&route);
+    bool same_domain = address_domain(gpu->address) == address_domain(nic->address);
+    return (struct nearness){
+        .distance = distance ? distance : PEERLANE_DISTANCE_SYS + 1U + !same_domain,
+        .hops = route.verdict.shared ? verdict_hop_count(&route.verdict) : 0,
+        .slowness = UINT64_MAX - rate,
+    };
+}
+
+static int compare_nearness(struct nearness a, struct nearness b)
+{
+    if (a.distance != b.distance)
+        return a.distance < b.distance ? -1 : 1;
+    if (a.hops != b.hops)
+        return a.hops < b.hops ? -1 : 1;
+    return (a.slowness > b.slowness) - (a.slowness < b.slowness);
+}
+
+/* Cards that are equally near below one switch all carry traffic, so all are judged. */
+static void add_nearest_nics(struct peerlane_findings *check, const struct peerlane_device *gpu,
+                             const struct device_set *nics, struct device_set *peers)
+{
+    struct nearness best = {.distance = UINT_MAX};
+    const struct peerlane_device *last = NULL;
+    size_t first = 0;
+
+    for (size_t i = 0; i < nics->count; i++) {
+        struct nearness nearness = nearness_of(gpu, nics->items[i]);
+
+        if (compare_nearness(nearness, best) < 0) {
+            best = nearness;
+            first = i;
+        }
+    }
+    for (size_t i = first; best.distance != UINT_MAX && i < nics->count; i++) {
+        const struct peerlane_device *nic = nics->items[i];
+
+        if (last && !best.hops)
+            return;
+        if ((last && last->parent == nic->parent) || compare_nearness(nearness_of(gpu, nic), best))
+            continue;
+        set_add(&check->arena, peers, last = nic);
+    }
+}
+
+void pairs_find(struct peerlane_findings *check, unsigned with)
+{
+    const struct device_set *gpus = &check->gpus;
+    struct device_set nics = {0}, named = {0};
+
+    for (size_t i = 0; i < check->system->pci_count; i++) {
+        const struct peerlane_device *device = check->system->devices[i];
+        enum peerlane_kind kind = device_kind(device);
+
+        if (device->physical || kind == PEERLANE_KIND_GPU)
+            continue;
+        if (nic_does_rdma(device))
+            set_add(&check->arena, &nics, device);
+        if (with & 1U << kind)
+            set_add(&check->arena, &named, device);
+    }
+    for (size_t i = 0; i < gpus->count && gpus->items[i]->on_pci; i++) {
+        struct device_set nearest = {0};
+
+        for (size_t j = i + 1; j < gpus->count && gpus->items[j]->on_pci; j++)
+            add_pair(check, gpus->items[i], gpus->items[j]);
+        add_nearest_nics(check, gpus->items[i], &nics, &nearest);
+        for (size_t j = 0; j < nearest.count; j++)
+            if (!set_has(&named, nearest.items[j]))
+                add_pair(check, gpus->items[i], nearest.items[j]);
+        for (size_t j = 0; j < named.count; j++)
+            add_pair(check, gpus->items[i], named.items[j]);
+    }
+}
+
+bool pair_matters(const struct pair *pair)
+{
+    return pair->excuse == EXCUSE_NONE && !machine_is_guest(pair->ends[0]->system);
+}
+
+const char *excuse_text(enum excuse excuse)
+{
+    static const char *const texts[] = {
+        [EXCUSE_NONE] = "nothing there decides the route",
+        [EXCUSE_LOST] = "one of the two does not answer",
+        [EXCUSE_INTEGRATED] = "an integrated GPU works in system memory",
+        [EXCUSE_VENDORS] = "GPUs of different vendors do not peer",
+        [EXCUSE_NO_GPUDIRECT] = "GeForce cards have no GPUDirect RDMA",
+        [EXCUSE_NVLINK] = "NVLink carries the traffic",
+        [EXCUSE_XGMI] = "XGMI carries the traffic",
+        [EXCUSE_VFIO] = "a device is bound to VFIO, and virtual machines need the isolation",
+        [EXCUSE_REFUSED] = "the driver refuses P2P",
+        [EXCUSE_DATA_DIRECT] = "this is the setting that NVIDIA prescribes for Data Direct",
+        [EXCUSE_ATS] = "the NIC has ATS on and its port lets translated requests go direct, as "
+                       "NVIDIA prescribes where ACS must stay on",
+    };
+
+    return texts[excuse];
+}
+
+void finding_add_excuses(struct peerlane_finding *finding, const size_t counts[EXCUSE_COUNT])
+{
+    for (enum excuse excuse = EXCUSE_NONE; finding && excuse < EXCUSE_COUNT; excuse++)
+        if (counts[excuse])
+            finding_add_evidence(finding, "harmless for %s: %s",
+                                 say_count(&finding->check->arena, counts[excuse], "pair"),
+                                 excuse_text(excuse));
+}
+
+bool finding_add_fabric_doubt(struct peerlane_finding *finding, const struct pair *pair)
+{
+    if (pair->fabric != PEERLANE_FABRIC_UNKNOWN)
+        return false;
+    finding_add_evidence(finding,
+                         "whether %s joins the GPUs is unknown, so they are judged as "
+                         "PCIe pairs",
+                         device_is_vendor(pair->ends[0], VENDOR_NVIDIA) ? "NVLink"
+                         : device_is_vendor(pair->ends[0], VENDOR_ATI)  ? "XGMI"
+                                                                        : "another fabric");
+    return true;
+}

@@ -1,0 +1,115 @@
+/* Builds the sentences of findings and fixes. */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analysis/findings/check.h"
+
+enum {
+    MOST_NAMES = 8
+};
+
+PRINTF_LIKE(2, 0)
+static const char *say_list(struct arena *arena, const char *format, va_list arguments)
+{
+    char *text;
+
+    if (vasprintf(&text, format, arguments) < 0) {
+        arena->failed = true;
+        return "";
+    }
+    peerlane_make_printable(text); /* a precision may have split a character */
+
+    const char *copy = arena_strdup(arena, text);
+    free(text);
+    return copy ? copy : "";
+}
+
+const char *say(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *text = say_list(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void finding_add_evidence(struct peerlane_finding *finding, const char *format, ...)
+{
+    va_list arguments;
+
+    if (!finding)
+        return;
+    va_start(arguments, format);
+    strings_add(&finding->check->arena, &finding->evidence,
+                say_list(&finding->check->arena, format, arguments));
+    va_end(arguments);
+}
+
+void finding_set_summary(struct peerlane_finding *finding, const char *format, ...)
+{
+    va_list arguments;
+
+    if (!finding)
+        return;
+    va_start(arguments, format);
+    finding->summary = say_list(&finding->check->arena, format, arguments);
+    va_end(arguments);
+}
+
+void finding_set_remedy(struct peerlane_finding *finding, const char *format, ...)
+{
+    va_list arguments;
+
+    if (!finding)
+        return;
+    va_start(arguments, format);
+    finding->remedy = say_list(&finding->check->arena, format, arguments);
+    va_end(arguments);
+}
+
+const char *say_name(const struct peerlane_device *device)
+{
+    const char *label = fact_text(&device->facts, PEERLANE_ATTR_LABEL);
+
+    return label ? label : device_text(device);
+}
+
+const char *say_device(struct arena *arena, const struct peerlane_device *device)
+{
+    if (!device->on_pci || !fact_known(&device->facts, PEERLANE_ATTR_LABEL))
+        return say_name(device);
+    return say(arena, "%s (%s)", say_name(device), device_text(device));
+}
+
+const char *say_names(struct arena *arena, const struct device_set *set)
+{
+    size_t shown = set->count > MOST_NAMES ? MOST_NAMES / 2 : set->count;
+    const char *text = "";
+
+    for (size_t i = 0; i < shown; i++) {
+        const char *separator = i + 1 == set->count ? " and " : ", ";
+
+        text = say(arena, "%s%s%s", text, i ? separator : "", say_name(set->items[i]));
+    }
+    return shown < set->count ? say(arena, "%s and %zu more", text, set->count - shown) : text;
+}
+
+const char *say_count(struct arena *arena, size_t count, const char *noun)
+{
+    return say(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *say_size(struct arena *arena, uint64_t bytes)
+{
+    if (bytes < GIB)
+        return say(arena, "%" PRIu64 " MiB", (uint64_t)(bytes / MIB));
+    return say(arena, "%" PRIu64 " GiB", (uint64_t)((bytes / (GIB / 2) + 1) / 2));
+}
+
+const char *say_verb(const struct device_set *set, const char *one, const char *several)
+{
+    return set->count == 1 ? one : several;
+}
