@@ -100,7 +100,8 @@ const struct verdict_function *verdict_hop(const struct verdict_pair *pair,
 const struct verdict_function *verdict_decider(const struct verdict_pair *pair,
                                                const struct verdict *verdict, unsigned end)
 {
-    if (verdict->meeting != MEET_SWITCH && verdict->meeting != MEET_ONE_DEVICE)
+    if (verdict->meeting != MEET_SWITCH && verdict->meeting != MEET_ONE_DEVICE &&
+        !(verdict->meeting == MEET_UNKNOWN && pair->ends[end].logged.top_decides))
         return NULL;
     return pair->ends[end].chain[verdict->own[end] - 1];
 }
@@ -141,7 +142,7 @@ static enum verdict_way judge_direction(const struct verdict_pair *pair,
                                         const struct verdict *verdict, unsigned requester,
                                         bool reads)
 {
-    if (!readings_count(pair))
+    if (!readings_count(pair) || verdict->meeting == MEET_UNKNOWN)
         return WAY_UNKNOWN;
     if (verdict->meeting == MEET_ROOT_COMPLEX)
         return WAY_ROOT_COMPLEX;
@@ -168,6 +169,21 @@ static enum verdict_way worse(enum verdict_way a, enum verdict_way b)
     return a == b ? a : WAY_UNKNOWN;
 }
 
+static void fill_gaps_from_log(const struct verdict_pair *pair, struct verdict *verdict)
+{
+    const struct verdict_logged *logged = &pair->ends[0].logged;
+    bool counts = readings_count(pair);
+
+    verdict->acs_logged = counts && verdict->acs == VERDICT_UNKNOWN && logged->acs != verdict->acs;
+    verdict->way_logged = counts && verdict->way == WAY_UNKNOWN && logged->way != verdict->way;
+    if (verdict->acs_logged)
+        verdict->acs = logged->acs;
+    if (verdict->way_logged)
+        verdict->way = logged->way;
+    for (unsigned i = 0; verdict->way_logged && logged->every_direction && i < 4; i++)
+        verdict->directions[i] = logged->way;
+}
+
 void verdict_judge(const struct verdict_pair *pair, struct verdict *verdict)
 {
     find_meeting(pair, verdict);
@@ -177,6 +193,7 @@ void verdict_judge(const struct verdict_pair *pair, struct verdict *verdict)
         verdict->directions[i] = judge_direction(pair, verdict, i / 2, i % 2);
         verdict->way = i ? worse(verdict->way, verdict->directions[i]) : verdict->directions[0];
     }
+    fill_gaps_from_log(pair, verdict);
 
     /* A translated peer address lies outside every bridge window, so the switch sends it up. */
     verdict->effective = verdict->way;

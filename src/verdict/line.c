@@ -38,6 +38,12 @@ static void put(struct writer *out, const char *text)
         put_char(out, *text++);
 }
 
+static void put_span(struct writer *out, struct verdict_span span)
+{
+    for (size_t i = 0; i < span.length; i++)
+        put_char(out, span.start[i]);
+}
+
 static void put_hex(struct writer *out, uint32_t value, unsigned digits)
 {
     while (digits < 8 && value >> 4 * digits)
@@ -172,7 +178,12 @@ static bool put_unread(struct writer *out)
 
 static void put_acs_details(struct writer *out)
 {
-    if (out->verdict->acs == VERDICT_WARNING) {
+    const struct verdict_logged *logged = &out->pair->ends[0].logged;
+
+    if (logged->details.length && out->verdict->acs == logged->acs &&
+        (out->verdict->acs_logged || out->verdict->meeting == MEET_UNKNOWN)) {
+        put_span(out, logged->details);
+    } else if (out->verdict->acs == VERDICT_WARNING) {
         put_redirecting(out);
     } else if (out->verdict->acs == VERDICT_OK) {
         put(out, "no bridge on the path has request or completion redirect on");
@@ -183,11 +194,11 @@ static void put_acs_details(struct writer *out)
     } else if (out->verdict->meeting == MEET_UNKNOWN || !put_unread(out)) {
         put(out, "the bridges above ");
         put_address(out, "", out->pair->ends[out->pair->ends[0].rooted].chain[0]);
-        put(out, " are not all known; run: sudo lspci -nnDvvvxxxx");
+        put(out, " are not all known; " VERDICT_WHOLE_DUMP);
     }
 }
 
-static const char *passthrough_advice(enum verdict_platform platform)
+const char *verdict_passthrough_advice(enum verdict_platform platform)
 {
     switch (platform) {
     case PLATFORM_X86:
@@ -212,7 +223,7 @@ static void put_iommu_advice(struct writer *out)
         put(out, "a guest cannot see the host's IOMMU");
     } else if (ends[0].iommu == MODE_TRANSLATED_DMA || ends[1].iommu == MODE_TRANSLATED_DMA) {
         put(out, "peer addresses are translated: ");
-        put(out, passthrough_advice(out->pair->platform));
+        put(out, verdict_passthrough_advice(out->pair->platform));
     } else if (ends[0].iommu == MODE_BLOCKED || ends[1].iommu == MODE_BLOCKED) {
         put(out, "DMA is blocked, as under VFIO before a guest starts");
     } else if (out->verdict->iommu == VERDICT_WARNING) {
@@ -262,8 +273,12 @@ static void put_reason_below_bridge(struct writer *out)
         put(out, all ? " sends all traffic" : " sends some of the traffic");
         put(out, " up to the root complex");
     } else if (verdict->way == WAY_DIRECT) {
-        put_address(out, verdict->meeting == MEET_SWITCH ? "through switch " : "on the bus below ",
-                    verdict->shared);
+        if (!verdict->shared)
+            put(out, "through a switch");
+        else
+            put_address(out,
+                        verdict->meeting == MEET_SWITCH ? "through switch " : "on the bus below ",
+                        verdict->shared);
         if (verdict->effective == WAY_REDIRECTED)
             put(out, " ACS leaves it direct, but translated addresses go up to the IOMMU");
         else if (verdict->effective == WAY_UNKNOWN)
@@ -280,14 +295,19 @@ static void put_reason_below_bridge(struct writer *out)
     put_ats_exceptions(out);
 }
 
-static void put_reason(struct writer *out)
+static void put_plain_reason(struct writer *out)
 {
+    const struct verdict_logged *logged = &out->pair->ends[0].logged;
+
     if (out->pair->guest)
         put(out,
             "a guest's PCI tree is invented and hides the real route; run peerlane on the host");
     else if (put_lost(out))
         return;
-    else if (out->verdict->meeting == MEET_UNKNOWN)
+    else if (logged->reason.length && out->verdict->effective == logged->effective &&
+             (out->verdict->way_logged || out->verdict->meeting == MEET_UNKNOWN))
+        put_span(out, logged->reason);
+    else if (out->verdict->meeting == MEET_UNKNOWN && !out->verdict->way_logged)
         put(out, "the evidence does not show where the paths meet");
     else if (out->verdict->meeting == MEET_NESTED)
         put(out, "one is a bridge above the other");
@@ -297,25 +317,37 @@ static void put_reason(struct writer *out)
         put_reason_below_bridge(out);
 }
 
+static void put_reason(struct writer *out)
+{
+    const char *time = out->pair->ends[0].logged.time;
+
+    put_plain_reason(out);
+    if (time) {
+        put(out, *time ? VERDICT_AS_LOGGED " at " : VERDICT_AS_LOGGED);
+        put(out, time);
+        put(out, ")");
+    }
+}
+
 static void put_line(struct writer *out)
 {
     const struct verdict_end *ends = out->pair->ends;
 
     for (unsigned end = 0; end < 2; end++) {
-        put(out, end ? ") <-> " : "P2P platform routing check for ");
+        put(out, end ? ") <-> " : VERDICT_LINE_START);
         put(out, ends[end].label);
         put_address(out, " (", ends[end].chain[0]);
     }
-    put_status(out, "): ACS: ", out->verdict->acs);
+    put_status(out, VERDICT_ACS_START, out->verdict->acs);
     put_acs_details(out);
-    put_status(out, ". IOMMU Modes: ", out->verdict->iommu);
+    put_status(out, VERDICT_IOMMU_START, out->verdict->iommu);
     put(out, verdict_iommu_name(ends[0].iommu));
     put(out, "/");
     put(out, verdict_iommu_name(ends[1].iommu));
     if (out->verdict->iommu != VERDICT_OK)
         put(out, "; ");
     put_iommu_advice(out);
-    put(out, ". Route: ");
+    put(out, VERDICT_ROUTE_START);
     put(out, verdict_way_name(out->verdict->effective));
     put(out, ", ");
     put_reason(out);

@@ -17,6 +17,24 @@
 /* A device and the bridges above it. Real machines stay under 16. */
 #define VERDICT_MAX_DEPTH 32
 
+/* Pairs grow with the square. */
+#define VERDICT_MAX_GPUS 256
+
+/* Reasons for verdict_function.unread that the module and the library both meet. */
+#define VERDICT_WHOLE_DUMP "run: sudo lspci -nnDvvvxxxx"
+#define VERDICT_ASLEEP "reading would wake a suspended device; run: sudo peerlane p2p --wake"
+#define VERDICT_NO_EXTENDED_CONFIG "no extended config space is shown; " VERDICT_WHOLE_DUMP
+#define VERDICT_ALL_ONES "config space reads as all ones; see: sudo dmesg"
+
+/* The landmarks of a pair line, for those who take one apart. */
+#define VERDICT_LINE_START "P2P platform routing check for "
+#define VERDICT_ACS_START "): ACS: "
+#define VERDICT_IOMMU_START ". IOMMU Modes: "
+#define VERDICT_ROUTE_START ". Route: "
+#define VERDICT_AS_LOGGED " (as logged"
+#define VERDICT_CONTINUED " (continued below)"
+#define VERDICT_CONTINUATION_START "P2P routing details for "
+
 enum {
     ACS_SOURCE_VALIDATION = 0x01,
     ACS_TRANSLATION_BLOCKING = 0x02,
@@ -88,6 +106,21 @@ struct verdict_function {
     bool isolated_at_boot;    /* by its IOMMU groups */
 };
 
+struct verdict_span {
+    const char *start;
+    size_t length;
+};
+
+/* What an earlier pair line says. It counts only where the registers leave a gap. */
+struct verdict_logged {
+    const char *time; /* "" if not known; NULL unless the verdict rests on a logged line */
+    enum verdict_status acs;
+    enum verdict_way way, effective;
+    bool every_direction; /* goes `way` */
+    bool top_decides;     /* this end's chain ends at the port where the paths part */
+    struct verdict_span details, reason;
+};
+
 struct verdict_end {
     const char *label;
     /* The device first, then each bridge above it. */
@@ -97,6 +130,7 @@ struct verdict_end {
     bool lost;   /* the device does not answer */
     bool ats;
     enum verdict_iommu iommu;
+    struct verdict_logged logged; /* the same in both ends, but for `top_decides` */
 };
 
 struct verdict_pair {
@@ -114,6 +148,7 @@ struct verdict {
     enum verdict_status acs, iommu;
     enum verdict_way directions[4]; /* 0 writes, 0 reads, 1 writes, 1 reads */
     enum verdict_way way, effective;
+    bool acs_logged, way_logged; /* taken from the logged line */
 };
 
 void verdict_judge(const struct verdict_pair *pair, struct verdict *verdict);
@@ -143,3 +178,30 @@ size_t verdict_write(const struct verdict_pair *pair, const struct verdict *verd
                      enum verdict_part part, char *text, size_t size);
 const char *verdict_way_name(enum verdict_way way);
 const char *verdict_iommu_name(enum verdict_iommu mode);
+const char *verdict_passthrough_advice(enum verdict_platform platform);
+
+/* With "peerlane: " before it, this much fits in one record of any kernel's log. */
+#define VERDICT_RECORD_SIZE 940
+
+/*
+ * Writes a pair line's next log record; false after the last. `*position` starts at 0. The first
+ * record is the whole line, less any ACS details that do not fit, which the others then hold.
+ */
+bool verdict_next_record(const char *line, size_t *position, char record[VERDICT_RECORD_SIZE]);
+
+/* What is not known is 0. */
+struct verdict_identity {
+    uint64_t address; /* domain << 16 | bus << 8 | devfn */
+    uint16_t class;   /* base class and subclass */
+    uint16_t vendor, device, subsystem_vendor, subsystem;
+};
+
+/* For a physical function. */
+bool verdict_is_gpu(const struct verdict_identity *identity);
+/* A BMC's display, or one that a hypervisor emulates. */
+bool verdict_is_plain_display(const struct verdict_identity *identity);
+bool verdict_is_emulated(const struct verdict_identity *identity);
+/* Takes the system's vendor and product name from DMI. */
+bool verdict_names_hypervisor(const char *vendor, const char *product);
+/* strstr. */
+const char *verdict_find(const char *text, const char *part);
