@@ -38,7 +38,7 @@ static void probe_first_cpu(struct peerlane *system, struct source *source)
                      PEERLANE_FROM_FILE);
     } else if (probe_field(text, "CPU implementer", value, sizeof(value))) {
         set_platform(system, PEERLANE_PLATFORM_ARM);
-    } else if (probe_field(text, "cpu", value, sizeof(value)) && skip_prefix(value, "POWER")) {
+    } else if (probe_field(text, "cpu", value, sizeof(value)) && !strncasecmp(value, "POWER", 5)) {
         set_platform(system, PEERLANE_PLATFORM_POWER);
     }
     if (probe_field(text, "flags", value, sizeof(value)) && strstr(value, "hypervisor"))
