@@ -21,8 +21,12 @@ const char *text_of_attr(const struct peerlane_record *record, enum peerlane_att
         return flag ? "yes" : "no";
     if (peerlane_record_u64(record, attr, &number))
         return "unknown";
-    *room = strcmp(peerlane_attr_unit(attr), "bytes") != 0 ? phrase("%" PRIu64, number)
-                                                           : phrase_of_size(number);
+    if (strcmp(peerlane_attr_unit(attr), "bytes") != 0)
+        *room = phrase("%" PRIu64, number);
+    else if (number < 16 << 20 && number % (1 << 20) && number % 1024 == 0)
+        *room = phrase("%" PRIu64 " KiB", number / 1024); /* 1280 KiB is not 1.2 MiB */
+    else
+        *room = phrase_of_size(number);
     return room->text;
 }
 

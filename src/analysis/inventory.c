@@ -85,12 +85,15 @@ static const char *runtime_status(const struct peerlane *system, const struct ve
 static const char *status_of(const struct peerlane *system, const struct vendor *vendor)
 {
     const char *blocked = NULL;
-    bool reachable = false;
+    bool reachable = false, unidentified = false;
 
     for (size_t i = 0; i < system->device_count; i++) {
         const struct peerlane_device *device = system->devices[i];
 
-        if (device_kind(device) != PEERLANE_KIND_GPU || !device_is_vendor(device, vendor->id))
+        if (device_kind(device) != PEERLANE_KIND_GPU)
+            continue;
+        unidentified = unidentified || !fact_known(&device->facts, PEERLANE_ATTR_VENDOR_ID);
+        if (!device_is_vendor(device, vendor->id))
             continue;
         if (is_described(&device->facts))
             return "ok";
@@ -101,6 +104,8 @@ static const char *status_of(const struct peerlane *system, const struct vendor 
         return runtime_status(system, vendor);
     if (blocked)
         return blocked;
+    if (unidentified)
+        return "not known: the evidence does not name the vendor of every GPU";
     return fact_known(&system->facts, PEERLANE_ATTR_DEVICES_MISSING) || !system->pci_count
                ? "no GPU of this vendor was found, but the evidence may lack devices"
                : "no GPU of this vendor is on the PCI bus";
