@@ -1,9 +1,61 @@
-#include "cli.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "output.h"
+#include "text.h"
+
+static void describe(const struct request *request, size_t size, bool redacted)
+{
+    complain(0, "wrote %s (%zu KiB), %s", request->output, (size + 1023) / 1024,
+             redacted ? "with identifiers redacted"
+                      : "with host names, serial numbers, addresses and UUIDs left in");
+    if (!request->input_count && geteuid())
+        complain(0, "warning: only root can read ACS state and, on most systems, the kernel "
+                    "log; for a snapshot with them, run this with sudo");
+}
 
 static int run(const struct request *request)
 {
-    return complain(EX_UNAVAILABLE, "%s is not built yet", request->command->name);
+    bool redact = !request_setting(request, "no-redact");
+    void *data;
+    size_t size;
+
+    if (!request->output)
+        return complain(EX_USAGE, "name the file to write: peerlane snapshot -o FILE.tar.gz "
+                                  "(or -o - for standard output)");
+    if (output_is_standard(request->output) && isatty(STDOUT_FILENO))
+        return complain(EX_USAGE, "a snapshot is not for a terminal; redirect it, or give -o FILE");
+
+    struct peerlane_options *options = request_options(request, PEERLANE_PART_ALL);
+    for (size_t i = 0; i < request->input_count; i++)
+        if (peerlane_options_add_input(options, request->inputs[i]))
+            out_of_memory();
+    int error = peerlane_snapshot(options, redact ? 0 : PEERLANE_SNAPSHOT_NO_REDACT, &data, &size);
+    peerlane_options_free(options);
+    if (error)
+        return error == -ENOMEM                       ? EX_OSERR
+               : error == -EBADMSG || error == -EFBIG ? EX_DATAERR
+                                                      : EX_NOINPUT;
+
+    int status = output_write(request->output, data, size);
+    free(data);
+    if (!status && !output_is_standard(request->output))
+        describe(request, size, redact);
+    return status;
 }
 
+static const struct own_option own_options[] = {
+    {"no-redact", NULL, "keep host names, serial numbers, addresses and UUIDs"},
+    {0},
+};
+
 const struct command snapshot_command = {
-    .name = "snapshot", .operands = "", .summary = "", .run = run};
+    .name = "snapshot",
+    .operands = "-o FILE",
+    .summary = "Write one small archive that answers for this machine",
+    .options = (OPTIONS_OF_REPORTS & ~OPTION_JSON) | OPTION_OUTPUT | OPTION_WITH,
+    .own_options = own_options,
+    .runtimes = PEERLANE_RUNTIMES_ALL,
+    .run = run,
+};

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "source/recorder.h"
+
 void load_add_source(struct load *load, struct source *source)
 {
     struct source **sources = arena_extend(&load->system->arena, load->sources, load->source_count,
@@ -14,10 +16,14 @@ void load_add_source(struct load *load, struct source *source)
         return;
     }
     load->sources = sources;
+    if (load->recording && source_open_recorder(source, &source)) {
+        load->system->arena.failed = true;
+        return;
+    }
     sources[load->source_count++] = source;
 }
 
-static void open_sources(struct load *load)
+void load_open_sources(struct load *load)
 {
     struct peerlane *system = load->system;
     const struct string_list *inputs = &system->options->inputs;
@@ -25,7 +31,8 @@ static void open_sources(struct load *load)
 
     fact_set(&system->facts, PEERLANE_ATTR_LIVE, !inputs->count, PEERLANE_FROM_INFERENCE);
     for (size_t i = 0; i < inputs->count && !system->error; i++)
-        load_input(load, inputs->items[i]);
+        if (!load_unpacked_snapshot(load, inputs->items[i]))
+            load_input(load, inputs->items[i]);
     if (inputs->count)
         return;
 
@@ -36,34 +43,50 @@ static void open_sources(struct load *load)
         load_add_source(load, host);
 }
 
-int peerlane_open(const struct peerlane_options *options, struct peerlane **out)
+int load_begin(struct load *load, const struct peerlane_options *options)
 {
     static const struct peerlane_options defaults = {.parts = PEERLANE_PART_ALL};
     struct peerlane *system = calloc(1, sizeof(*system));
-    struct load load = {.system = system};
 
-    *out = NULL;
     if (!system)
         return -ENOMEM;
+    *load = (struct load){.system = system, .options = options ? *options : defaults};
     system->facts.arena = &system->arena;
-    system->options = options ? options : &defaults;
-    open_sources(&load);
-    load_run_steps(&load);
+    system->options = &load->options;
+    return 0;
+}
 
-    for (size_t i = 0; i < load.source_count; i++) {
-        system->arena.failed = system->arena.failed || load.sources[i]->arena.failed;
-        source_close(load.sources[i]);
+int load_end(struct load *load, struct peerlane **out)
+{
+    struct peerlane *system = load->system;
+
+    for (size_t i = 0; i < load->source_count; i++) {
+        system->arena.failed = system->arena.failed || load->sources[i]->arena.failed;
+        source_close(load->sources[i]);
     }
     if (system->arena.failed)
         model_fail(system, -ENOMEM, "out of memory");
     system->options = NULL;
 
     int error = system->error;
-    if (error)
+    if (error || !out)
         peerlane_close(system);
     else
         *out = system;
     return error;
+}
+
+int peerlane_open(const struct peerlane_options *options, struct peerlane **out)
+{
+    struct load load;
+    int error = load_begin(&load, options);
+
+    *out = NULL;
+    if (error)
+        return error;
+    load_open_sources(&load);
+    load_run_steps(&load);
+    return load_end(&load, out);
 }
 
 void peerlane_close(struct peerlane *system)

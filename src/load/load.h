@@ -8,7 +8,16 @@ struct load {
     struct peerlane *system;
     struct source **sources;
     size_t source_count;
+    struct peerlane_options options; /* a shallow copy, since a snapshot may change `wake` */
+    bool recording;                  /* for a snapshot: every source is behind a recorder */
 };
+
+/* `load` must not move until it ends. Only -ENOMEM fails this. */
+int load_begin(struct load *load, const struct peerlane_options *options);
+/* Opens the inputs that the options name, or else the host. */
+void load_open_sources(struct load *load);
+/* Closes the sources, and gives the system to `out` unless the load failed or `out` is NULL. */
+int load_end(struct load *load, struct peerlane **out);
 
 /* Takes the source over, even on failure. */
 void load_add_source(struct load *load, struct source *source);
@@ -16,6 +25,8 @@ void load_add_source(struct load *load, struct source *source);
 void load_input(struct load *load, const char *path);
 /* If the archive in `source` is a snapshot, takes the source over and returns true. */
 bool load_snapshot(struct load *load, const char *name, struct source *source);
+/* The same for a directory into which a snapshot was unpacked. */
+bool load_unpacked_snapshot(struct load *load, const char *path);
 /* On a live machine, these add sources in memory with what is not a plain file. */
 void load_kernel_log(struct load *load);
 void load_runtimes(struct load *load);

@@ -145,14 +145,20 @@ static int memory_status(struct source *source, const char *path, struct source_
     return 0;
 }
 
+static const struct source_ops ops = {
+    .read = memory_read,
+    .read_link = memory_read_link,
+    .list = memory_list,
+    .status = memory_status,
+};
+
+bool source_is_memory(const struct source *source)
+{
+    return source->ops == &ops;
+}
+
 int source_open_memory(struct source **out)
 {
-    static const struct source_ops ops = {
-        .read = memory_read,
-        .read_link = memory_read_link,
-        .list = memory_list,
-        .status = memory_status,
-    };
     struct memory *memory = malloc(sizeof(*memory));
 
     if (!memory)

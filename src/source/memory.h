@@ -13,6 +13,8 @@ struct memory_node {
 };
 
 int source_open_memory(struct source **out);
+/* The calls below take no other kind of source. */
+bool source_is_memory(const struct source *source);
 /*
  * Adds or replaces an entry, and any directory above it. `path` is relative, without "." or "..".
  * With NULL `data` the bytes are zeroed, for the caller to fill. NULL when memory runs out.

@@ -1,0 +1,33 @@
+/* What the writer and the reader of snapshots agree on: docs/snapshot-format.md. */
+#pragma once
+
+#include "load/load.h"
+
+#define SNAPSHOT_FORMAT 1
+#define SNAPSHOT_FORMAT_SINCE "1.0.0" /* the first release that reads this format */
+#define SNAPSHOT_FOLDER "peerlane-snapshot"
+#define SNAPSHOT_MANIFEST "peerlane.manifest"
+
+enum member_kind {
+    MEMBER_FILES, /* a pack */
+    MEMBER_TEXT,  /* lines for the importers */
+};
+
+struct member {
+    enum member_kind kind;
+    char *data; /* from malloc, with a NUL after it */
+    size_t size;
+};
+
+struct snapshot {
+    struct member *members;
+    size_t member_count;
+    bool redacted, wake;
+};
+
+/* Its key in the manifest, and the start of its name. */
+const char *member_kind_name(enum member_kind kind);
+/* Adler-32, since libarchive does not check gzip's own sum. */
+uint32_t snapshot_checksum(const char *data, size_t size);
+/* The caller frees `*data`. */
+int snapshot_to_archive(const struct snapshot *snapshot, void **data, size_t *size);

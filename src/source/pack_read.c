@@ -1,0 +1,381 @@
+/* Opening a pack indexes its directories only. A line is decoded when a probe asks for it. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "source/pack.h"
+
+enum {
+    MAX_ERRNO = 4095,
+    MAX_SCANNED_LINES = 32, /* a longer directory gets an index */
+    MAX_LINES = 4000000,
+};
+
+struct section {
+    const char *start, *end;
+    size_t line_count;
+    int listing; /* 0 if every entry is here, or why a listing fails */
+    bool indexed;
+    struct strmap lines;
+};
+
+/* One line. Every line ends in a newline, at which all the scanners stop. */
+struct entry {
+    enum pack_line kind;
+    const char *value;
+};
+
+struct pack {
+    struct source source;
+    struct source *owner;
+    const char *end;
+    struct strmap sections;
+    /* A file is read in pieces, so the last one stays decoded. */
+    const char *decoded;
+    char path[SOURCE_PATH_MAX];
+    enum pack_line kind;
+    struct config_words config;
+    char *text;
+    size_t size, capacity;
+};
+
+static const char *line_end(const struct pack *pack, const char *at)
+{
+    return memchr(at, '\n', (size_t)(pack->end - at));
+}
+
+static const char *word_end(const char *at)
+{
+    while (*at != ' ' && *at != '\n')
+        at++;
+    return at;
+}
+
+static int scan_error(const char *text)
+{
+    uint64_t number;
+
+    return scan_decimal(text, &number) && number && number <= MAX_ERRNO ? -(int)number : -ENODATA;
+}
+
+/* The result is never longer than the text. */
+static size_t unescape(char *out, const char *text, const char *end)
+{
+    const char *start = out;
+    uint64_t byte;
+
+    while (text < end) {
+        if (*text != '\\') {
+            *out++ = *text++;
+        } else if (text[1] == 'x' && scan_hex_digits(text + 2, 2, &byte)) {
+            *out++ = (char)byte;
+            text += PACK_ESCAPE_SIZE;
+        } else {
+            *out++ = text[1] == 'n' ? '\n' : '\\';
+            text += text[1] == 'n' ? 2 : 1;
+        }
+    }
+    return (size_t)(out - start);
+}
+
+static int unescape_path(char *out, const char *text, const char *end)
+{
+    char plain[PACK_ESCAPE_SIZE * SOURCE_PATH_MAX];
+    size_t length = (size_t)(end - text) < sizeof(plain) ? unescape(plain, text, end) : SIZE_MAX;
+
+    if (length >= SOURCE_PATH_MAX)
+        return -ENAMETOOLONG;
+    *(char *)mempcpy(out, plain, length) = '\0';
+    return 0;
+}
+
+static void index_section(struct pack *pack, struct section *section)
+{
+    section->indexed = true;
+    for (const char *line = section->start; line < section->end; line = line_end(pack, line) + 1) {
+        size_t length = (size_t)(word_end(line + 2) - (line + 2));
+
+        if (!strmap_get(&section->lines, line + 2, length))
+            strmap_add(&section->lines, &pack->source.arena, line + 2, length, (void *)line);
+    }
+}
+
+static const char *find_line(struct pack *pack, struct section *section, const char *name,
+                             size_t length)
+{
+    if (section->line_count > MAX_SCANNED_LINES) {
+        if (!section->indexed)
+            index_section(pack, section);
+        return strmap_get(&section->lines, name, length);
+    }
+    for (const char *line = section->start, *end; line < section->end; line = end + 1) {
+        end = line_end(pack, line);
+        if ((size_t)(end - line) >= length + 2 && line[2] == *name &&
+            !memcmp(line + 2, name, length) && word_end(line + 2 + length) == line + 2 + length)
+            return line;
+    }
+    return NULL;
+}
+
+static int look_up(struct pack *pack, const char *path, struct entry *entry)
+{
+    char key[PACK_ESCAPE_SIZE * SOURCE_PATH_MAX];
+    size_t length = (size_t)(pack_escape_name(key, path) - key);
+    const char *slash = memrchr(key, '/', length), *name = slash ? slash + 1 : key;
+
+    *entry = (struct entry){PACK_DIRECTORY, "\n"};
+    if (!length)
+        return 0;
+
+    struct section *section = strmap_get(&pack->sections, key, slash ? (size_t)(slash - key) : 0);
+    length -= (size_t)(name - key);
+    const char *line = section ? find_line(pack, section, name, length) : NULL;
+    if (!line)
+        return section && !section->listing ? -ENOENT : -ENODATA;
+
+    const char *after = line + 2 + length;
+    *entry = (struct entry){(enum pack_line)line[0], *after == ' ' ? after + 1 : after};
+    if (entry->kind == PACK_ABSENT)
+        return -ENOENT;
+    return entry->kind == PACK_FAILED || entry->kind == PACK_NAMED ? scan_error(entry->value) : 0;
+}
+
+static const char *decode_run(struct config_words *config, const char *text)
+{
+    uint64_t start, length = 0;
+    const char *zeros = skip_prefix(text = scan_hex(text, &start), "+");
+
+    text = zeros ? scan_hex(zeros, &length) : skip_prefix(text, ":");
+    if (text && !zeros)
+        length = (size_t)(word_end(text) - text) / 2;
+    if (!text || start > CONFIG_SIZE || length > CONFIG_SIZE - start ||
+        (start | length) % CONFIG_WORD)
+        return NULL;
+    memset(config->known + start / CONFIG_WORD, true, length / CONFIG_WORD);
+    memset(config->bytes + start, 0, length);
+    for (size_t i = 0; !zeros && i < length; i++, text += 2) {
+        int high = hex_value(text[0]), low = hex_value(text[1]);
+
+        if (high < 0 || low < 0)
+            return NULL;
+        config->bytes[start + i] = (uint8_t)(high << 4 | low);
+    }
+    return text;
+}
+
+static int decode_config(struct config_words *config, const char *text)
+{
+    uint64_t end = 0;
+
+    memset(config->known, false, sizeof(config->known));
+    for (text = scan_hex(text, &end); text && *text == ' ';)
+        text = decode_run(config, text + 1);
+    config->end = end;
+    return text && *text == '\n' && end <= CONFIG_SIZE ? 0 : -EBADMSG;
+}
+
+static int decode_text(struct pack *pack, const char *text)
+{
+    const char *end = line_end(pack, text);
+    size_t needed = (size_t)(end - text) + 1;
+
+    if (needed > pack->capacity) {
+        char *larger = realloc(pack->text, needed);
+
+        if (!larger) {
+            pack->source.arena.failed = true;
+            return -ENOMEM;
+        }
+        pack->text = larger;
+        pack->capacity = needed;
+    }
+    pack->size = unescape(pack->text, text, end);
+    return 0;
+}
+
+static int open_file(struct pack *pack, const char *path)
+{
+    struct entry entry;
+
+    if (pack->decoded && !strcmp(pack->path, path))
+        return 0;
+
+    int error = look_up(pack, path, &entry);
+    if (error)
+        return error;
+    if (entry.kind == PACK_UNREAD)
+        return scan_error(entry.value);
+    if (entry.kind != PACK_FILE && entry.kind != PACK_PREFIX && entry.kind != PACK_CONFIG)
+        return entry.kind == PACK_LINK ? -ELOOP : -EINVAL;
+    error = entry.kind == PACK_CONFIG ? decode_config(&pack->config, entry.value)
+                                      : decode_text(pack, entry.value);
+    pack->decoded = error ? NULL : entry.value;
+    pack->kind = entry.kind;
+    memcpy(pack->path, path, strlen(path) + 1);
+    return error;
+}
+
+static ssize_t pack_read(struct source *source, const char *path, size_t offset, void *buffer,
+                         size_t size)
+{
+    struct pack *pack = (struct pack *)source;
+    int error = open_file(pack, path);
+
+    if (error)
+        return error;
+    if (pack->kind == PACK_CONFIG)
+        return config_words_read(&pack->config, offset, buffer, size);
+
+    size_t left = offset < pack->size ? pack->size - offset : 0;
+    if (left < size && pack->kind == PACK_PREFIX)
+        return -ENODATA;
+    size = left < size ? left : size;
+    if (size)
+        memcpy(buffer, pack->text + offset, size);
+    return (ssize_t)size;
+}
+
+static int pack_read_link(struct source *source, const char *path, char *target)
+{
+    struct pack *pack = (struct pack *)source;
+    struct entry entry;
+    int error = look_up(pack, path, &entry);
+
+    if (error || entry.kind != PACK_LINK)
+        return error ? error : -EINVAL;
+    return unescape_path(target, entry.value, line_end(pack, entry.value));
+}
+
+static int pack_list(struct source *source, const char *path, struct name_list *list)
+{
+    struct pack *pack = (struct pack *)source;
+    char key[PACK_ESCAPE_SIZE * SOURCE_PATH_MAX], name[SOURCE_PATH_MAX];
+    struct entry entry;
+    int error = look_up(pack, path, &entry);
+
+    if (error || entry.kind != PACK_DIRECTORY)
+        return error ? error : entry.kind == PACK_LINK ? -ELOOP : -EINVAL;
+
+    const struct section *section =
+        strmap_get(&pack->sections, key, (size_t)(pack_escape_name(key, path) - key));
+    if (!section || section->listing)
+        return section ? section->listing : -ENODATA;
+    for (const char *line = section->start; line < section->end && !error;
+         line = line_end(pack, line) + 1) {
+        error = unescape_path(name, line + 2, word_end(line + 2));
+        /* No directory holds such a name, and a walk that met one could go round for ever. */
+        if (!error && (strchr(name, '/') || !name[strspn(name, ".")]))
+            continue;
+        if (!error && *line != PACK_ABSENT)
+            error = name_list_add(list, &source->arena, name);
+    }
+    return error;
+}
+
+static int pack_status(struct source *source, const char *path, struct source_status *status)
+{
+    struct entry entry;
+    uint64_t major, minor;
+    int error = look_up((struct pack *)source, path, &entry);
+
+    if (error)
+        return error;
+    *status = (struct source_status){.type = entry.kind == PACK_DIRECTORY ? SOURCE_DIRECTORY
+                                             : entry.kind == PACK_LINK    ? SOURCE_LINK
+                                             : entry.kind == PACK_SPECIAL ? SOURCE_SPECIAL
+                                                                          : SOURCE_FILE};
+    if (entry.kind != PACK_DEVICE)
+        return 0;
+
+    const char *rest = scan_decimal(skip_prefix(scan_decimal(entry.value, &major), ":"), &minor);
+    if (!rest)
+        return -EBADMSG;
+    *status = (struct source_status){SOURCE_CHARACTER_DEVICE, (uint32_t)major, (uint32_t)minor,
+                                     skip_prefix(rest, " 1")};
+    return 0;
+}
+
+static void pack_close(struct source *source)
+{
+    struct pack *pack = (struct pack *)source;
+
+    free(pack->text);
+    source_close(pack->owner);
+}
+
+static int add_section(struct pack *pack, const char *line, const char *end, struct section **out)
+{
+    const char *blank = memchr(line, ' ', (size_t)(end - line));
+    size_t length = (size_t)((blank ? blank : end) - line) - 1;
+    struct section *section = *out = arena_alloc(&pack->source.arena, sizeof(*section));
+
+    if (strmap_get(&pack->sections, line + 1, length))
+        return -EBADMSG;
+    if (!section || !strmap_add(&pack->sections, &pack->source.arena, line + 1, length, section))
+        return -ENOMEM;
+    section->start = section->end = end + 1;
+    if (!skip_prefix(blank, " " PACK_LISTED))
+        section->listing = scan_error(skip_prefix(blank, " "));
+    return 0;
+}
+
+static bool is_entry(const char *line)
+{
+    static const bool kinds[UINT8_MAX + 1] = {
+        [PACK_DIRECTORY] = true, [PACK_FILE] = true,   [PACK_PREFIX] = true, [PACK_CONFIG] = true,
+        [PACK_UNREAD] = true,    [PACK_LINK] = true,   [PACK_DEVICE] = true, [PACK_SPECIAL] = true,
+        [PACK_NAMED] = true,     [PACK_ABSENT] = true, [PACK_FAILED] = true,
+    };
+
+    return kinds[(uint8_t)line[0]] && line[1] == ' ';
+}
+
+static int index_sections(struct pack *pack, const char *text)
+{
+    struct section *section = NULL;
+    size_t count = 0;
+    int error = 0;
+
+    for (const char *line = text, *end; line < pack->end && !error; line = end + 1) {
+        if (!(end = line_end(pack, line)))
+            return -EBADMSG;
+        if (++count > MAX_LINES)
+            return -EFBIG;
+        if (*line == PACK_SECTION) {
+            error = add_section(pack, line, end, &section);
+        } else if (section && is_entry(line)) {
+            section->end = end + 1;
+            section->line_count++;
+        } else {
+            error = -EBADMSG;
+        }
+    }
+    return error;
+}
+
+int source_open_pack(const char *text, size_t size, struct source *owner, struct source **out)
+{
+    static const struct source_ops ops = {
+        .read = pack_read,
+        .read_link = pack_read_link,
+        .list = pack_list,
+        .status = pack_status,
+        .close = pack_close,
+    };
+    struct pack *pack = calloc(1, sizeof(*pack));
+
+    if (!pack)
+        return -ENOMEM;
+    pack->source.ops = &ops;
+    pack->end = text + size;
+
+    int error = index_sections(pack, text);
+    if (error) {
+        source_close(&pack->source);
+        return error;
+    }
+    pack->owner = owner;
+    *out = &pack->source;
+    return 0;
+}
