@@ -250,6 +250,7 @@ enum peerlane_iommu_mode {
 int peerlane_attr_at(size_t index, enum peerlane_attr *out);
 /* NULL, or -EINVAL, for a number that is no attribute. The unit is "" where there is none. */
 const char *peerlane_attr_name(enum peerlane_attr attr);
+const char *peerlane_attr_symbol(enum peerlane_attr attr); /* its name in this header */
 const char *peerlane_attr_unit(enum peerlane_attr attr);
 const char *peerlane_attr_description(enum peerlane_attr attr);
 int peerlane_attr_type(enum peerlane_attr attr, enum peerlane_type *out);

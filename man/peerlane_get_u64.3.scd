@@ -40,6 +40,7 @@ const char *peerlane_origin_text(enum peerlane_origin origin);
 int peerlane_attr_at(size_t index, enum peerlane_attr *out);
 int peerlane_attr_type(enum peerlane_attr attr, enum peerlane_type *out);
 const char *peerlane_attr_name(enum peerlane_attr attr);
+const char *peerlane_attr_symbol(enum peerlane_attr attr);
 const char *peerlane_attr_unit(enum peerlane_attr attr);
 const char *peerlane_attr_description(enum peerlane_attr attr);
 const char *peerlane_attr_word(enum peerlane_attr attr, uint64_t value);

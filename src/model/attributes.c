@@ -40,6 +40,13 @@ const char *peerlane_attr_name(enum peerlane_attr attr)
     return row ? row->name : NULL;
 }
 
+const char *peerlane_attr_symbol(enum peerlane_attr attr)
+{
+    const struct attribute *row = attribute_find(attr);
+
+    return row ? row->symbol : NULL;
+}
+
 const char *peerlane_attr_unit(enum peerlane_attr attr)
 {
     const struct attribute *row = attribute_find(attr);

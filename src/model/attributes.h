@@ -7,7 +7,7 @@
 struct attribute {
     enum peerlane_attr id;
     enum peerlane_type type;
-    const char *name;
+    const char *symbol, *name;
     const char *unit; /* "id" asks for four hex digits */
     const char *description;
     const char *const *words; /* of a WORD, ending in NULL */
@@ -18,26 +18,15 @@ struct attribute_block {
     size_t count;
 };
 
-#define NUMBER(id, name, unit, text)                                                               \
+#define ATTRIBUTE(id, type, ...)                                                                   \
     {                                                                                              \
-        PEERLANE_ATTR_##id, PEERLANE_TYPE_U64, name, unit, text, NULL                              \
+        PEERLANE_ATTR_##id, PEERLANE_TYPE_##type, "PEERLANE_ATTR_" #id, __VA_ARGS__                \
     }
-#define STRING(id, name, text)                                                                     \
-    {                                                                                              \
-        PEERLANE_ATTR_##id, PEERLANE_TYPE_STR, name, "", text, NULL                                \
-    }
-#define FLAG(id, name, text)                                                                       \
-    {                                                                                              \
-        PEERLANE_ATTR_##id, PEERLANE_TYPE_BOOL, name, "", text, NULL                               \
-    }
-#define WORD(id, name, words, text)                                                                \
-    {                                                                                              \
-        PEERLANE_ATTR_##id, PEERLANE_TYPE_WORD, name, "", text, words                              \
-    }
-#define LIST(id, name, text)                                                                       \
-    {                                                                                              \
-        PEERLANE_ATTR_##id, PEERLANE_TYPE_LIST, name, "", text, NULL                               \
-    }
+#define NUMBER(id, name, unit, text) ATTRIBUTE(id, U64, name, unit, text, NULL)
+#define STRING(id, name, text) ATTRIBUTE(id, STR, name, "", text, NULL)
+#define FLAG(id, name, text) ATTRIBUTE(id, BOOL, name, "", text, NULL)
+#define WORD(id, name, words, text) ATTRIBUTE(id, WORD, name, "", text, words)
+#define LIST(id, name, text) ATTRIBUTE(id, LIST, name, "", text, NULL)
 
 extern const struct attribute_block machine_attributes, device_attributes, pcie_attributes,
     peer_attributes, name_attributes, cpu_attributes, gpu_attributes, runtime_attributes,
