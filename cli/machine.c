@@ -1,4 +1,4 @@
-/* Opens the machine that a request names, and finds devices in it. */
+/* Opens the machine that a request names. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,28 +57,11 @@ int open_machine(const struct request *request, unsigned parts, size_t named, st
     for (size_t i = 0; i < named; i++)
         if (peerlane_options_add_device(options, request->operands[i]))
             out_of_memory();
+    /* Any command's DEV may be an ordinal. */
+    if (named && request->command->runtimes == PEERLANE_RUNTIMES_NONE &&
+        !(request->given & (OPTION_RUNTIMES | OPTION_NO_RUNTIMES)))
+        peerlane_options_set_runtimes(options, PEERLANE_RUNTIMES_IF_NEEDED);
     return open_with(options, out);
-}
-
-int find_device(const struct peerlane *system, const char *name, const struct peerlane_device **out)
-{
-    int error = peerlane_find(system, name, out);
-    const struct peerlane_device *device;
-    const char *heading = error == -ENODEV ? "The devices are:\n" : "";
-
-    if (!error)
-        return 0;
-    complain(0, error == -ENODEV ? "no device is called '%s'" : "'%s' could mean any of:", name);
-    for (size_t i = 0; (device = peerlane_device_at(system, i)); i++) {
-        const char *label = text_of(device, PEERLANE_ATTR_LABEL, NULL);
-
-        if (error == -ENODEV ? !label : !peerlane_device_has_name(device, name))
-            continue;
-        fprintf(stderr, "%s  %-5s %s\n", heading, label ? label : "",
-                text_of(device, PEERLANE_ATTR_BDF, ""));
-        heading = "";
-    }
-    return EX_UNAVAILABLE;
 }
 
 const char *text_of(const struct peerlane_device *device, enum peerlane_attr attr,

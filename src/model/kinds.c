@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "model/derive.h"
+#include "model/names.h"
 
 /* Makers of BMC displays and of adapters that hypervisors emulate. */
 static const uint16_t display_vendors[] = {
@@ -58,6 +59,38 @@ static enum peerlane_kind kind_of_class(const struct peerlane_device *device, ui
     if (class >> 8 == 0x02 || class == CLASS_INFINIBAND)
         return PEERLANE_KIND_NIC;
     return class == CLASS_NVME ? PEERLANE_KIND_SSD : PEERLANE_KIND_OTHER;
+}
+
+enum peerlane_kind kind_so_far(const struct peerlane_device *device)
+{
+    uint64_t class;
+
+    return fact_get(&device->facts, PEERLANE_ATTR_CLASS, &class) ? kind_of_class(device, class)
+                                                                 : device_kind(device);
+}
+
+/* Software devices, and display controllers that offer a render node though they cannot render. */
+static bool only_poses_as_gpu(const struct peerlane_record *facts)
+{
+    static const char *const posers[] = {"vgem", "vkms", "evdi", "virtio", "exynos", "omapdrm"};
+
+    for (size_t i = 0; i < COUNT_OF(posers); i++)
+        if (fact_contains(facts, PEERLANE_ATTR_DRIVER, posers[i]) ||
+            fact_contains(facts, PEERLANE_ATTR_NAME, posers[i]))
+            return true;
+    return false;
+}
+
+enum peerlane_kind kind_by_nodes(const struct peerlane_record *facts)
+{
+    if (fact_known(facts, PEERLANE_ATTR_ACCEL))
+        return PEERLANE_KIND_ACCELERATOR;
+    if (fact_contains(facts, PEERLANE_ATTR_NAME, "vgem") ||
+        fact_contains(facts, PEERLANE_ATTR_NAME, AMD_PARTITION_DEVICE))
+        return PEERLANE_KIND_OTHER;
+    return fact_known(facts, PEERLANE_ATTR_RENDER) && !only_poses_as_gpu(facts)
+               ? PEERLANE_KIND_GPU
+               : PEERLANE_KIND_DISPLAY;
 }
 
 static void assume_gpus(struct peerlane *system, const struct assumption *assumed)

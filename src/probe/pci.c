@@ -6,7 +6,8 @@
 
 #include "base/text.h"
 #include "model/derive.h"
-#include "probe/probe.h"
+#include "model/spelling.h"
+#include "probe/nodes.h"
 
 static void set_id_pair(struct peerlane_device *device, const char *uevent, const char *key,
                         enum peerlane_attr first, enum peerlane_attr second)
@@ -190,6 +191,33 @@ struct peerlane_device *probe_pci_address(struct peerlane *system, struct source
     address_format(address, name);
     return source_resolve(source, PCI_DEVICES, name, path) ? NULL
                                                            : probe_pci_path(system, source, path);
+}
+
+struct peerlane_device *probe_pci_copy(struct peerlane *system, struct source *source,
+                                       pci_address address, const char *directory)
+{
+    return open_function(system, source, address, directory, strlen(directory));
+}
+
+void probe_named_addresses(struct peerlane *system, struct source *source)
+{
+    const struct string_list *names = &system->options->devices;
+    struct spelled_address named;
+    struct name_list entries;
+    pci_address address;
+
+    for (size_t i = 0; i < names->count; i++) {
+        if (!spelling_parse(names->items[i], &named))
+            continue;
+        if (!named.any_domain) {
+            probe_pci_address(system, source, named.address);
+            continue;
+        }
+        source_list(source, PCI_DEVICES, "", &entries);
+        for (size_t j = 0; j < entries.count; j++)
+            if (address_scan(entries.names[j], &address) && spelling_fits(&named, address))
+                probe_pci_address(system, source, address);
+    }
 }
 
 /* For captures that have sys/devices without the links in sys/bus/pci. */

@@ -1,0 +1,211 @@
+/* The table of list: a row for each device and partition, and a column for each kind of name. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "list.h"
+
+static const struct column {
+    const char *heading;
+    enum peerlane_attr attr;
+} columns[] = {
+    {"DEVICE", PEERLANE_ATTR_LABEL},
+    {"ADDRESS", PEERLANE_ATTR_BDF},
+    {"NUMA", PEERLANE_ATTR_NUMA_NODE},
+    {"CARD", PEERLANE_ATTR_CARD},
+    {"RENDER", PEERLANE_ATTR_RENDER},
+    {"ACCEL", PEERLANE_ATTR_ACCEL},
+    {"NVIDIA", PEERLANE_ATTR_NVIDIA},
+    {"KFD", PEERLANE_ATTR_KFD_NODE},
+    {"NETDEV", PEERLANE_ATTR_NETDEV},
+    {"RDMA", PEERLANE_ATTR_RDMA},
+    {"NVME", PEERLANE_ATTR_NVME},
+    {"CUDA", PEERLANE_ATTR_ORDINAL_CUDA},
+    {"NVML", PEERLANE_ATTR_ORDINAL_NVML},
+    {"HSA", PEERLANE_ATTR_ORDINAL_HSA},
+    {"HIP", PEERLANE_ATTR_ORDINAL_HIP},
+    {"ZE", PEERLANE_ATTR_ORDINAL_ZE},
+    {"OPENCL", PEERLANE_ATTR_ORDINAL_OPENCL},
+    {"VULKAN", PEERLANE_ATTR_ORDINAL_VULKAN},
+    {"ACCESS", PEERLANE_ATTR_ACCESSIBLE},
+    {"UUID", PEERLANE_ATTR_UUID},
+    {"NAME", PEERLANE_ATTR_NAME},
+};
+
+enum {
+    FIRST_LONG_COLUMN = COUNT_OF(columns) - 2
+};
+
+struct row {
+    const struct peerlane_device *device;
+    const struct peerlane_record *record;
+    size_t partition; /* from 1; 0 is the device itself */
+};
+
+struct listing {
+    struct row *rows;
+    size_t count, spare_count;
+    size_t widths[COUNT_OF(columns)]; /* 0 for a column with nothing in it */
+};
+
+static bool is_false(const struct peerlane_record *record, enum peerlane_attr attr)
+{
+    bool flag;
+
+    return !peerlane_record_bool(record, attr, &flag) && !flag;
+}
+
+static const char *cell_of(const struct row *row, enum peerlane_attr attr, struct phrase *buffer)
+{
+    const struct peerlane_record *record = row->record;
+
+    if (attr == PEERLANE_ATTR_LABEL && row->partition) {
+        *buffer = phrase("  part %zu", row->partition - 1);
+        return buffer->text;
+    }
+    if (attr == PEERLANE_ATTR_LABEL && !is_known(record, attr))
+        return is_known(record, PEERLANE_ATTR_PHYSICAL_FUNCTION)
+                   ? "virtual"
+                   : value_of(record, PEERLANE_ATTR_KIND, buffer);
+    if (attr == PEERLANE_ATTR_ACCESSIBLE && is_known(record, attr))
+        return is_false(record, PEERLANE_ATTR_HAS_NODE) ? "no node"
+               : is_false(record, attr)                 ? "denied"
+                                                        : "yes";
+    return short_value_of(record, attr, buffer);
+}
+
+static void add_row(struct listing *listing, struct row row)
+{
+    struct phrase buffer;
+
+    if (listing->count % 64 == 0)
+        listing->rows = checked(reallocarray(listing->rows, listing->count + 64, sizeof(row)));
+    listing->rows[listing->count++] = row;
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        const char *cell = cell_of(&row, columns[i].attr, &buffer);
+        size_t least = strlen(columns[i].heading);
+
+        if (cell && listing->widths[i] < least)
+            listing->widths[i] = least;
+        if (cell && listing->widths[i] < strlen(cell))
+            listing->widths[i] = strlen(cell);
+    }
+}
+
+/* An MI300 keeps seven of these whatever its mode, which would bury the GPUs. */
+static bool is_spare(const struct peerlane_device *device)
+{
+    return !strncmp(text_of(device, PEERLANE_ATTR_NAME, ""), "amdgpu_xcp", 10);
+}
+
+static struct listing listing_of(const struct request *request, const struct peerlane *system)
+{
+    const struct peerlane_device *device;
+    struct listing listing = {0};
+
+    for (size_t i = 0; (device = peerlane_device_at(system, i)); i++) {
+        const struct peerlane_record *whole = peerlane_device_record(device), *record = whole;
+
+        if (is_spare(device))
+            listing.spare_count++;
+        else if (list_shows(request, device))
+            for (size_t j = 0; record; record = item_of(whole, PEERLANE_ATTR_PARTITIONS, j++))
+                add_row(&listing, (struct row){device, record, j});
+    }
+    return listing;
+}
+
+/* The first column, and those from `first` to before `end`. */
+static void print_columns(const struct listing *listing, size_t first, size_t end)
+{
+    const struct column *shown[COUNT_OF(columns)] = {&columns[0]};
+    struct table table = {.columns = 1};
+    struct phrase buffer;
+
+    for (size_t i = first; i < end; i++)
+        if (listing->widths[i])
+            shown[table.columns++] = &columns[i];
+    for (size_t i = 0; i < table.columns; i++)
+        table_add(&table, TINT_BOLD, "%s", shown[i]->heading);
+    for (const struct row *row = listing->rows; row < listing->rows + listing->count; row++)
+        for (size_t i = 0; i < table.columns; i++) {
+            enum peerlane_attr attr = shown[i]->attr;
+            const char *cell = cell_of(row, attr, &buffer);
+            bool barred = attr == PEERLANE_ATTR_ACCESSIBLE && is_false(row->record, attr);
+            bool unread = peerlane_record_origin(row->record, attr) != PEERLANE_MISSING_NO_EVIDENCE;
+
+            if (cell)
+                table_add(&table, barred ? TINT_WARNING : TINT_NONE, "%s", cell);
+            else
+                table_add(&table, TINT_FAINT, "%s", unread ? "?" : "-");
+        }
+    table_print(&table, 0);
+}
+
+/* A pipe gets one line for each device, for grep. A narrow terminal gets the long names apart. */
+static void print_table(const struct listing *listing)
+{
+    size_t width = 0, long_width = 0;
+
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        width += listing->widths[i] ? listing->widths[i] + 2 : 0;
+        long_width += i >= FIRST_LONG_COLUMN ? listing->widths[i] : 0;
+    }
+    if (!long_width || !isatty(STDOUT_FILENO) || width - 2 <= (size_t)text_width()) {
+        print_columns(listing, 1, COUNT_OF(columns));
+        return;
+    }
+    print_columns(listing, 1, FIRST_LONG_COLUMN);
+    putchar('\n');
+    print_columns(listing, FIRST_LONG_COLUMN, COUNT_OF(columns));
+}
+
+static void print_notes(const struct row *row)
+{
+    const struct peerlane_record *node;
+    const char *usual, *here;
+
+    for (size_t i = 0; (node = item_of(row->record, PEERLANE_ATTR_NODES, i)); i++)
+        if (!peerlane_record_str(node, PEERLANE_ATTR_NODE_NAME, &usual) &&
+            !peerlane_record_str(node, PEERLANE_ATTR_NODE_PATH, &here) && strcmp(usual, here) != 0)
+            printf("%s: %s is at %s here.\n", title_of(row->device), usual, here);
+
+    enum peerlane_origin why = peerlane_record_origin(row->record, PEERLANE_ATTR_UUID);
+    if (why == PEERLANE_MISSING_ASLEEP)
+        printf("%s is asleep; --wake reads its minor and UUID.\n", title_of(row->device));
+    else if (why == PEERLANE_MISSING_DENIED)
+        printf("%s: its driver does not let this process read more.\n", title_of(row->device));
+}
+
+/* A runtime that is absent, or has no device, is usual. One that is broken explains a gap. */
+static void print_broken_runtimes(const struct peerlane *system)
+{
+    const struct peerlane_record *machine = peerlane_system_record(system), *runtime;
+    const char *id, *status, *detail;
+
+    for (size_t i = 0; (runtime = item_of(machine, PEERLANE_ATTR_RUNTIMES, i)); i++)
+        if (!peerlane_record_str(runtime, PEERLANE_ATTR_RUNTIME_ID, &id) &&
+            !peerlane_record_str(runtime, PEERLANE_ATTR_RUNTIME_STATUS, &status) &&
+            !peerlane_record_str(runtime, PEERLANE_ATTR_RUNTIME_DETAIL, &detail) &&
+            strcmp(status, "ok") != 0 && strcmp(status, "no-device") != 0 &&
+            strcmp(status, "not-installed") != 0)
+            print_wrapped(printf("%s: ", id), detail);
+}
+
+void list_print_text(const struct request *request, const struct peerlane *system)
+{
+    struct listing listing = listing_of(request, system);
+
+    print_caveats(stdout, system);
+    if (listing.count)
+        print_table(&listing);
+    else
+        puts("No GPU was found.");
+    for (size_t i = 0; i < listing.count; i++)
+        print_notes(&listing.rows[i]);
+    if (listing.spare_count)
+        printf("Not shown: %zu amdgpu_xcp device%s that no readable partition uses; see --json.\n",
+               listing.spare_count, plural(listing.spare_count));
+    print_broken_runtimes(system);
+    free(listing.rows);
+}
