@@ -4,7 +4,7 @@
 #include "analysis/route.h"
 #include "model/derive.h"
 
-static uint64_t link_rate(uint64_t lanes, uint64_t megatransfers)
+uint64_t link_rate(uint64_t lanes, uint64_t megatransfers)
 {
     uint64_t raw = lanes * megatransfers * 1000000 / 8;
 

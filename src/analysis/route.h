@@ -27,3 +27,5 @@ int route_new(const struct peerlane_device *from, const struct peerlane_device *
               const struct what_if *what_if, struct peerlane_route **out);
 /* The lowest bridge above both ends, or NULL. */
 const struct peerlane_device *route_shared_bridge(const struct peerlane_route *route);
+/* Bytes per second, one way. */
+uint64_t link_rate(uint64_t lanes, uint64_t megatransfers);

@@ -58,6 +58,9 @@ void finding_set_summary(struct peerlane_finding *finding, const char *format, .
 void finding_set_remedy(struct peerlane_finding *finding, const char *format, ...)
     PRINTF_LIKE(2, 3);
 
+/* Ends a remedy: the one command whose output settles what a dump left open. */
+#define WHOLE_DUMP "sudo lspci -nnDvvvxxxx"
+
 /* True if the device is new to the set. */
 bool set_add(struct arena *arena, struct device_set *set, const struct peerlane_device *device);
 bool set_has(const struct device_set *set, const struct peerlane_device *device);

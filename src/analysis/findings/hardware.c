@@ -52,14 +52,19 @@ bool gpu_is_assumed(const struct peerlane_device *gpu)
     return fact_origin(&gpu->facts, PEERLANE_ATTR_KIND) == PEERLANE_FROM_ASSUMPTION;
 }
 
-bool gpu_is_integrated(const struct peerlane_device *gpu)
+bool gpu_is_gb10(const struct peerlane_device *gpu)
 {
-    /* DGX Spark's GPU shows as a PCIe endpoint, but has no memory of its own. */
     static const struct family gb10 = {
         VENDOR_NVIDIA, {{0x2e12, 0x2e12}}, {"[GB10]", "NVIDIA GB10"}};
 
+    return is_of(gpu, &gb10);
+}
+
+/* DGX Spark's GB10 shows as a PCIe endpoint, but has no memory of its own. */
+bool gpu_is_integrated(const struct peerlane_device *gpu)
+{
     return !gpu_is_assumed(gpu) &&
-           (fact_is(&gpu->facts, PEERLANE_ATTR_INTEGRATED, true) || is_of(gpu, &gb10));
+           (fact_is(&gpu->facts, PEERLANE_ATTR_INTEGRATED, true) || gpu_is_gb10(gpu));
 }
 
 bool gpu_is_geforce(const struct peerlane_device *gpu)

@@ -10,6 +10,7 @@ bool sits_on_grace(const struct peerlane_device *device);
 
 bool gpu_is_assumed(const struct peerlane_device *gpu);
 bool gpu_is_integrated(const struct peerlane_device *gpu);
+bool gpu_is_gb10(const struct peerlane_device *gpu);
 bool gpu_is_geforce(const struct peerlane_device *gpu);
 bool gpu_is_mobile(const struct peerlane_device *gpu);
 /* It reaches the CPU over a link of its own, so its PCIe link carries no data. */

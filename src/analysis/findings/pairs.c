@@ -66,6 +66,8 @@ static enum excuse find_excuse(const struct pair *pair)
         return EXCUSE_NVLINK;
     if (pair->fabric == PEERLANE_FABRIC_XGMI)
         return EXCUSE_XGMI;
+    if (both(pair, gpu_is_on_superchip))
+        return EXCUSE_SUPERCHIP;
     if (either(pair, device_is_passed_through))
         return EXCUSE_VFIO;
     if (pair->permission == PEERLANE_PERMISSION_REFUSED)
@@ -99,8 +101,7 @@ static void add_pair(struct peerlane_findings *check, const struct peerlane_devi
         if (verdict_decider(&route.pair, &route.verdict, end))
             pair->deciders[end] = route.devices[end][route.verdict.own[end] - 1];
     pair->excuse = find_excuse(pair);
-    pair->kernel_refuses = (pair->excuse == EXCUSE_NONE || pair->excuse == EXCUSE_REFUSED) &&
-                           !route.pair.guest && gpu_obeys_p2pdma(gpu) &&
+    pair->kernel_refuses = pair_could_peer(pair) && !route.pair.guest && gpu_obeys_p2pdma(gpu) &&
                            peerlane_route_p2pdma(&route) == PEERLANE_P2PDMA_REFUSED;
 }
 
@@ -197,12 +198,23 @@ void pairs_find(struct peerlane_findings *check, unsigned with)
     }
 }
 
+bool pair_could_peer(const struct pair *pair)
+{
+    return pair->excuse == EXCUSE_NONE || pair->excuse == EXCUSE_REFUSED;
+}
+
 bool pair_matters(const struct pair *pair)
 {
     return pair->excuse == EXCUSE_NONE && !machine_is_guest(pair->ends[0]->system);
 }
 
-const char *excuse_text(enum excuse excuse)
+bool pair_is_nvidia(const struct pair *pair)
+{
+    return pair->of_gpus && device_is_vendor(pair->ends[0], VENDOR_NVIDIA) &&
+           device_is_vendor(pair->ends[1], VENDOR_NVIDIA);
+}
+
+static const char *excuse_text(enum excuse excuse)
 {
     static const char *const texts[] = {
         [EXCUSE_NONE] = "nothing there decides the route",
@@ -212,9 +224,12 @@ const char *excuse_text(enum excuse excuse)
         [EXCUSE_NO_GPUDIRECT] = "GeForce cards have no GPUDirect RDMA",
         [EXCUSE_NVLINK] = "NVLink carries the traffic",
         [EXCUSE_XGMI] = "XGMI carries the traffic",
+        [EXCUSE_SUPERCHIP] = "GPUs with a coherent link to the CPU do not peer over PCIe",
         [EXCUSE_VFIO] = "a device is bound to VFIO, and virtual machines need the isolation",
         [EXCUSE_REFUSED] = "the driver refuses P2P",
         [EXCUSE_DATA_DIRECT] = "this is the setting that NVIDIA prescribes for Data Direct",
+        [EXCUSE_SMMU] =
+            "NVIDIA prescribes translation on Grace with Data Direct, and on kernels before 6.11",
         [EXCUSE_ATS] = "the NIC has ATS on and its port lets translated requests go direct, as "
                        "NVIDIA prescribes where ACS must stay on",
     };

@@ -12,10 +12,12 @@ enum excuse {
     EXCUSE_NO_GPUDIRECT,
     EXCUSE_NVLINK,
     EXCUSE_XGMI,
+    EXCUSE_SUPERCHIP,
     EXCUSE_VFIO,
     EXCUSE_REFUSED,
     EXCUSE_DATA_DIRECT,
     EXCUSE_ATS,
+    EXCUSE_SMMU, /* excuses translation alone, so no pair carries it */
     EXCUSE_COUNT,
 };
 
@@ -43,11 +45,12 @@ enum {
 void pairs_find(struct peerlane_findings *check, unsigned with);
 /* It exchanges data over PCIe, on a tree that is real. */
 bool pair_matters(const struct pair *pair);
-/* A clause such as "NVLink joins them". */
-const char *excuse_text(enum excuse excuse);
+bool pair_is_nvidia(const struct pair *pair);
 /* One line for each excuse that some of `counts` pairs have. */
 void finding_add_excuses(struct peerlane_finding *finding, const size_t counts[EXCUSE_COUNT]);
 /* Says so if the pair was judged as a PCIe pair for want of knowing better. True if it did. */
 bool finding_add_fabric_doubt(struct peerlane_finding *finding, const struct pair *pair);
+/* Both its devices could peer, were it not for the kernel, a BAR or the driver. */
+bool pair_could_peer(const struct pair *pair);
 /* The ACS controls in force at a function; 0 if they are not known. */
 unsigned acs_bits_of(const struct peerlane_device *device);

@@ -1,10 +1,30 @@
-/* The table of findings. Within a severity they are shown in this order. */
+/* The table of findings. Rules run in this order, so one may look at the findings above it. */
 #include "analysis/findings/check.h"
 
-extern const struct rule acs_redirect_rule;
+#define RULES(ROW)                                                                                 \
+    ROW(device_lost)                                                                               \
+    ROW(iommu_translated)                                                                          \
+    ROW(iommu_faults)                                                                              \
+    ROW(atomics_missing)                                                                           \
+    ROW(acs_redirect)                                                                              \
+    ROW(host_bridge_refused)                                                                       \
+    ROW(link_narrow)                                                                               \
+    ROW(shared_uplink)                                                                             \
+    ROW(small_bar)                                                                                 \
+    ROW(driver_refuses_p2p)                                                                        \
+    ROW(rdma_path_missing)                                                                         \
+    ROW(boot_option_ineffective)                                                                   \
+    ROW(guest_hides_route)                                                                         \
+    ROW(evidence_incomplete)                                                                       \
+    ROW(acs_unreadable)                                                                            \
+    ROW(iommu_unknown)                                                                             \
+    ROW(device_inaccessible)                                                                       \
+    ROW(order_mismatch)
 
-const struct rule *const rules[] = {
-    &acs_redirect_rule,
-};
+#define DECLARE(name) extern const struct rule name##_rule;
+#define POINT_TO(name) &name##_rule,
 
+RULES(DECLARE)
+
+const struct rule *const rules[] = {RULES(POINT_TO)};
 const size_t rule_count = COUNT_OF(rules);

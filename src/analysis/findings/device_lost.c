@@ -1,0 +1,48 @@
+#include "analysis/findings/check.h"
+#include "analysis/findings/hardware.h"
+
+/* A function that died before it was listed has no class, but its address was a GPU's to a driver.
+ */
+static bool is_lost_gpu(const struct peerlane_device *device)
+{
+    return device_is_lost(device) && !device->physical &&
+           (device_kind(device) == PEERLANE_KIND_GPU ||
+            (!fact_known(&device->facts, PEERLANE_ATTR_KIND) &&
+             fact_known(&device->facts, PEERLANE_ATTR_LOST_LINE)));
+}
+
+static void judge(struct peerlane_findings *check)
+{
+    struct peerlane_finding *finding = NULL;
+
+    for (size_t i = 0; i < check->system->device_count; i++) {
+        const struct peerlane_device *gpu = check->system->devices[i];
+
+        if (!is_lost_gpu(gpu))
+            continue;
+
+        const char *line = fact_text(&gpu->facts, PEERLANE_ATTR_LOST_LINE);
+        finding = finding_raise(check, PEERLANE_SEVERITY_CRITICAL);
+        finding_add_device(finding, gpu);
+        finding_add_evidence(finding, "%s: %.200s", say_device(&check->arena, gpu),
+                             line ? line : "its config space reads as all ones");
+    }
+    if (finding)
+        finding_set_summary(finding, "%s %s fallen off the bus",
+                            say_names(&check->arena, &finding->devices),
+                            say_verb(&finding->devices, "has", "have"));
+}
+
+const struct rule device_lost_rule = {
+    .id = "device-lost",
+    .at_most = PEERLANE_SEVERITY_CRITICAL,
+    .title = "A GPU has fallen off the bus",
+    .meaning = "The GPU no longer answers: its config space reads as all ones, or its driver has "
+               "said so since this boot. Its pairs are not judged.",
+    .impact = "Jobs that use it fail or hang, and the vendor's tools may fail for all GPUs.",
+    .confirmation = "lspci shows (rev ff), and sudo dmesg has \"GPU has fallen off the bus\" or "
+                    "Xid 79.",
+    .remedy = "Save the kernel log, then turn the machine off and on. If it recurs, check the "
+              "card's power, cooling, seating and riser.",
+    .judge = judge,
+};

@@ -1,0 +1,170 @@
+#include "analysis/findings/check.h"
+#include "analysis/findings/hardware.h"
+#include "model/derive.h"
+
+/* A machine's own files were read, and show neither a PCI bus nor anything of a GPU. */
+static bool is_plainly_without_gpu(const struct peerlane *system)
+{
+    static const char *const drivers[] = {"nvidia", "nouveau", "amdgpu", "i915", "xe"};
+
+    for (size_t i = 0; i < COUNT_OF(drivers); i++)
+        if (kernel_has_module(system, drivers[i]))
+            return false;
+    return !system->device_count &&
+           fact_contains(&system->facts, PEERLANE_ATTR_DEVICES_MISSING,
+                         "no PCI device is visible") &&
+           (fact_origin(&system->facts, PEERLANE_ATTR_PLATFORM) == PEERLANE_FROM_FILE ||
+            fact_origin(&system->facts, PEERLANE_ATTR_NUMA_NODE_COUNT) == PEERLANE_FROM_FILE);
+}
+
+static void judge_loose_lines(struct peerlane_findings *check)
+{
+    const struct peerlane_record *machine = &check->system->facts;
+    uint64_t lines = fact_or(machine, PEERLANE_ATTR_LOOSE_ACS_LINES, 0);
+    uint64_t redirects = fact_or(machine, PEERLANE_ATTR_LOOSE_ACS_REDIRECTS, 0);
+
+    /* Beside a dump that has the registers, such lines add nothing. */
+    for (size_t i = 0; i < check->system->pci_count; i++)
+        if (fact_known(&check->system->devices[i]->facts, PEERLANE_ATTR_ACS_CTL))
+            return;
+    if (!lines)
+        return;
+
+    struct peerlane_finding *finding = finding_raise(check, PEERLANE_SEVERITY_UNKNOWN);
+    const char *all = say_count(&check->arena, lines, "ACSCtl line");
+    finding_set_summary(finding, "ACSCtl lines without their devices cannot give a pair's route");
+    if (redirects)
+        finding_add_evidence(finding,
+                             "%llu of %s %s request or completion redirect on; it matters "
+                             "only at a switch port where two devices' paths part",
+                             (unsigned long long)redirects, all, redirects == 1 ? "has" : "have");
+    else
+        finding_add_evidence(finding,
+                             "0 of %s have request or completion redirect on (SrcValid+ "
+                             "redirects nothing); if they are all of the machine's, ACS "
+                             "is not the cause, though the IOMMU may be",
+                             all);
+}
+
+static void judge_devices(struct peerlane_findings *check)
+{
+    const char *why = fact_text(&check->system->facts, PEERLANE_ATTR_DEVICES_MISSING);
+
+    if (!why || is_plainly_without_gpu(check->system))
+        return;
+
+    bool first = !finding_raised(check);
+    struct peerlane_finding *finding = finding_raise(check, PEERLANE_SEVERITY_UNKNOWN);
+    if (first)
+        finding_set_summary(finding, "The evidence may lack devices, so there may be pairs that "
+                                     "were not judged");
+    finding_add_evidence(finding, "%s", why);
+    if (check->gpus.count)
+        finding_add_evidence(finding, "it does show %s",
+                             say_count(&check->arena, check->gpus.count, "GPU"));
+}
+
+static bool is_unplaced(const struct pair *pair)
+{
+    return pair_matters(pair) && pair->way == WAY_UNKNOWN &&
+           (pair->meeting == MEET_UNKNOWN || pair->meeting == MEET_ONE_DEVICE);
+}
+
+static void judge_tree(struct peerlane_findings *check)
+{
+    struct device_set adrift = {0}, inside = {0};
+    size_t count = 0;
+
+    for (size_t i = 0; i < check->pair_count; i++) {
+        const struct pair *pair = &check->pairs[i];
+
+        count += is_unplaced(pair);
+        for (unsigned end = 0; end < 2 && is_unplaced(pair); end++)
+            if (pair->meeting == MEET_ONE_DEVICE || !tree_is_rooted(pair->ends[end]))
+                set_add(&check->arena, pair->meeting == MEET_UNKNOWN ? &adrift : &inside,
+                        pair->ends[end]);
+    }
+    if (!count)
+        return;
+
+    bool first = !finding_raised(check);
+    struct peerlane_finding *finding = finding_raise(check, PEERLANE_SEVERITY_UNKNOWN);
+    if (first)
+        finding_set_summary(finding, "The evidence does not show the path of %s",
+                            say_count(&check->arena, count, "pair"));
+    for (size_t i = 0; i < check->pair_count; i++)
+        if (is_unplaced(&check->pairs[i]))
+            finding_add_pair(finding, &check->pairs[i]);
+    if (adrift.count)
+        finding_add_evidence(finding, "it names %s, but not all the bridges above",
+                             say_names(&check->arena, &adrift));
+    if (inside.count)
+        finding_add_evidence(finding,
+                             "the paths of %s part inside one device, and no register "
+                             "says whether it routes between its functions",
+                             say_names(&check->arena, &inside));
+    if (first && !adrift.count)
+        finding_set_remedy(finding, "Only a copy can tell. Run: peerlane verify");
+}
+
+/* GPUs that only a vendor's tool names have no path at all. */
+static void judge_addresses(struct peerlane_findings *check)
+{
+    struct device_set nameless = {0};
+
+    for (size_t i = 0; i < check->gpus.count; i++)
+        if (!check->gpus.items[i]->on_pci && !gpu_is_integrated(check->gpus.items[i]))
+            set_add(&check->arena, &nameless, check->gpus.items[i]);
+    if (nameless.count > 1)
+        finding_add_evidence(finding_raise(check, PEERLANE_SEVERITY_UNKNOWN),
+                             "no PCI address is known for %s", say_names(&check->arena, &nameless));
+}
+
+static void judge_links(struct peerlane_findings *check)
+{
+    struct peerlane_finding *finding = NULL;
+
+    for (size_t i = 0; i < check->gpus.count && !machine_is_guest(check->system); i++) {
+        const struct peerlane_device *gpu = check->gpus.items[i];
+
+        if (!gpu->on_pci || gpu_is_integrated(gpu) || device_is_lost(gpu) ||
+            fact_known(&gpu->facts, PEERLANE_ATTR_LINK_WIDTH) ||
+            fact_is(&gpu->facts, PEERLANE_ATTR_ROOT_BUS, true))
+            continue;
+        finding = finding_raise(check, PEERLANE_SEVERITY_INFO);
+        finding_add_device(finding, gpu);
+    }
+    if (!finding || !finding->devices.count)
+        return;
+
+    const struct peerlane_record *facts = &finding->devices.items[0]->facts;
+    enum peerlane_origin why = fact_origin(facts, PEERLANE_ATTR_LINK_WIDTH);
+    finding_set_summary(finding, "The link of %s was not judged",
+                        say_names(&check->arena, &finding->devices));
+    finding_add_evidence(finding, "its width is not known: %s", peerlane_origin_text(why));
+    if (why == PEERLANE_MISSING_ASLEEP)
+        finding_set_remedy(finding, "To wake it and read it, run: peerlane --wake");
+}
+
+static void judge(struct peerlane_findings *check)
+{
+    judge_loose_lines(check);
+    judge_devices(check);
+    judge_tree(check);
+    judge_addresses(check);
+    judge_links(check);
+}
+
+const struct rule evidence_incomplete_rule = {
+    .id = "evidence-incomplete",
+    .at_most = PEERLANE_SEVERITY_UNKNOWN,
+    .title = "The evidence lacks devices, or the tree above them",
+    .meaning = "The input is a fragment, was cut short, or lists devices without the bridges that "
+               "join them. It is only info where no more than a GPU's link is missing.",
+    .impact = "A pair that the evidence does not show cannot be judged, so no fault found is no "
+              "proof of health.",
+    .confirmation = "Compare peerlane list, on this input, with the GPUs that the machine has.",
+    .remedy = "Give --from the whole machine, as a snapshot or as a dump with its kernel log. On "
+              "the machine, run: (" WHOLE_DUMP "; sudo dmesg) > machine.txt",
+    .judge = judge,
+};

@@ -1,0 +1,59 @@
+#include "analysis/findings/links.h"
+
+#include "analysis/findings/hardware.h"
+
+struct link link_above(const struct peerlane_device *device)
+{
+    struct link link = {.lower = device};
+
+    while (link.lower && peerlane_device_uplink(link.lower, &link.lanes, &link.speed, &link.rate))
+        link.lower = link.lower->parent;
+    return link;
+}
+
+struct link link_of_card(const struct peerlane_device *gpu)
+{
+    const struct peerlane_device *edge = gpu;
+
+    if (machine_is_guest(gpu->system) || gpu_is_integrated(gpu) || gpu_is_on_superchip(gpu) ||
+        device_is_lost(gpu))
+        return (struct link){0};
+    while (edge->parent && fact_is(&edge->parent->facts, PEERLANE_ATTR_ON_CARD, true))
+        edge = edge->parent;
+
+    struct link link = link_above(edge);
+    return link.lower == edge ? link : (struct link){0};
+}
+
+static uint64_t top_speed(struct link card)
+{
+    return fact_or(&card.lower->facts, PEERLANE_ATTR_LINK_MAX_SPEED, card.speed);
+}
+
+static uint64_t top_width(struct link card)
+{
+    return fact_or(&card.lower->facts, PEERLANE_ATTR_LINK_MAX_WIDTH, card.lanes);
+}
+
+bool link_is_far_below(struct link link, struct link card)
+{
+    uint64_t possible = link_rate(top_width(card), top_speed(card));
+
+    /* A fast narrow link, as above a switch of a later generation, can still feed the card. */
+    return (4ULL * link.lanes <= top_width(card) && 2 * link.rate < possible) ||
+           8 * link.rate <= possible;
+}
+
+const char *say_link(struct arena *arena, uint64_t speed, uint64_t lanes)
+{
+    unsigned generation = 1;
+
+    for (uint64_t next = 4000; speed >= next; next *= 2)
+        generation++;
+    return say(arena, "Gen%u x%u", generation, (unsigned)lanes);
+}
+
+const char *say_card(struct arena *arena, struct link card)
+{
+    return say_link(arena, top_speed(card), top_width(card));
+}

@@ -1,0 +1,77 @@
+#include <inttypes.h>
+
+#include "analysis/findings/check.h"
+#include "base/text.h"
+
+enum {
+    MOST_SHOWN = 16
+};
+
+static const struct order {
+    enum peerlane_attr attr;
+    const char *prefix; /* of a device file; NULL for a number */
+    const char *name;
+} orders[] = {
+    {PEERLANE_ATTR_NVIDIA_MINOR, NULL, "/dev/nvidia"},
+    {PEERLANE_ATTR_ORDINAL_CUDA, NULL, "cuda"},
+    {PEERLANE_ATTR_ORDINAL_NVML, NULL, "nvml"},
+    {PEERLANE_ATTR_ORDINAL_HIP, NULL, "hip"},
+    {PEERLANE_ATTR_ORDINAL_ZE, NULL, "ze"},
+    {PEERLANE_ATTR_ORDINAL_OPENCL, NULL, "opencl"},
+    {PEERLANE_ATTR_RENDER, "renderD", "renderD"},
+    {PEERLANE_ATTR_CARD, "card", "card"},
+};
+
+static bool number_of(const struct peerlane_device *gpu, const struct order *order, uint64_t *out)
+{
+    if (!gpu->on_pci)
+        return false;
+    if (!order->prefix)
+        return fact_get(&gpu->facts, order->attr, out);
+    return scan_decimal(skip_past(fact_text(&gpu->facts, order->attr), order->prefix), out);
+}
+
+static void judge_order(struct peerlane_findings *check, const struct order *order)
+{
+    struct device_set numbered = {0};
+    const char *numbers = "";
+    uint64_t number, last = 0;
+    bool ascending = true;
+
+    for (size_t i = 0; i < check->gpus.count; i++) {
+        if (!number_of(check->gpus.items[i], order, &number))
+            continue;
+        ascending = ascending && number >= last;
+        last = number;
+        if (numbered.count < MOST_SHOWN)
+            numbers = say(&check->arena, "%s %" PRIu64, numbers, number);
+        set_add(&check->arena, &numbered, check->gpus.items[i]);
+    }
+    if (ascending)
+        return;
+
+    struct peerlane_finding *finding = finding_raise(check, PEERLANE_SEVERITY_INFO);
+    for (size_t i = 0; i < numbered.count; i++)
+        finding_add_device(finding, numbered.items[i]);
+    finding_add_evidence(finding, "in PCI order, the %s numbers are%s%s", order->name, numbers,
+                         numbered.count > MOST_SHOWN ? " ..." : "");
+}
+
+static void judge(struct peerlane_findings *check)
+{
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        judge_order(check, &orders[i]);
+}
+
+const struct rule order_mismatch_rule = {
+    .id = "order-mismatch",
+    .at_most = PEERLANE_SEVERITY_INFO,
+    .title = "Minors or ordinals do not follow PCI order",
+    .meaning = "Device files are numbered as drivers bind, nvidia-smi counts by PCI address, and "
+               "CUDA puts the fastest GPU first, so one GPU can have three different numbers.",
+    .impact = "A script that takes one number for another picks the wrong GPU.",
+    .confirmation = "peerlane list shows every name of every GPU side by side.",
+    .remedy = "Name GPUs by UUID or PCI address, and convert with peerlane id. "
+              "CUDA_DEVICE_ORDER=PCI_BUS_ID puts CUDA in PCI order.",
+    .judge = judge,
+};

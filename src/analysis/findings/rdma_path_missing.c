@@ -1,0 +1,82 @@
+#include "analysis/findings/check.h"
+#include "analysis/findings/hardware.h"
+#include "base/text.h"
+
+enum {
+    FIRST_NVIDIA_DMA_BUF = 515
+};
+
+/* The module has had several names. AMD's packaged driver, which loads amdkcl, has one built in. */
+static bool may_have_peer_memory(const struct peerlane_device *gpu)
+{
+    const struct peerlane *system = gpu->system;
+
+    if (!fact_known(&system->facts, PEERLANE_ATTR_MODULES))
+        return true;
+    if (device_is_vendor(gpu, VENDOR_NVIDIA))
+        return kernel_has_module(system, "nvidia_peermem") ||
+               kernel_has_module(system, "nv_peer_mem");
+    return kernel_has_module(system, "amdkcl") || kernel_has_module(system, "amdp2p");
+}
+
+/* NULL unless dma-buf is known not to be there. */
+static const char *why_no_dma_buf(struct arena *arena, const struct peerlane_device *gpu)
+{
+    const struct peerlane_record *machine = &gpu->system->facts;
+    const char *version = fact_text(&gpu->facts, PEERLANE_ATTR_DRIVER_VERSION);
+    uint64_t major;
+
+    /* Enterprise Linux 8 calls itself 4.18, but has it backported. */
+    if (kernel_is_before(gpu->system, 5, 12) &&
+        !fact_contains(machine, PEERLANE_ATTR_KERNEL_RELEASE, ".el8"))
+        return say(arena, "RDMA takes dma-buf from Linux 5.12 on, and this is %.60s",
+                   fact_text(machine, PEERLANE_ATTR_KERNEL_RELEASE));
+    if (device_is_vendor(gpu, VENDOR_NVIDIA) && scan_decimal(version, &major) &&
+        major < FIRST_NVIDIA_DMA_BUF)
+        return say(arena, "NVIDIA's open modules export dma-buf from %d on, and this is %.60s",
+                   FIRST_NVIDIA_DMA_BUF, version);
+    return NULL;
+}
+
+static void judge(struct peerlane_findings *check)
+{
+    struct peerlane_finding *finding = NULL;
+
+    for (size_t i = 0; i < check->pair_count; i++) {
+        const struct pair *pair = &check->pairs[i];
+        const struct peerlane_device *gpu = pair->ends[0];
+
+        if (!nic_does_rdma(pair->ends[1]) || (pair->excuse && pair->excuse < EXCUSE_DATA_DIRECT) ||
+            may_have_peer_memory(gpu))
+            continue;
+
+        const char *why = why_no_dma_buf(&check->arena, gpu);
+        if (why && !finding) {
+            finding = finding_raise(check, PEERLANE_SEVERITY_WARNING);
+            finding_set_summary(finding, "RDMA cannot reach GPU memory, so network traffic is "
+                                         "copied through system memory");
+            finding_add_evidence(finding, "no peer-memory module is loaded");
+            finding_add_evidence(finding, "%s", why);
+            if (device_is_vendor(gpu, VENDOR_NVIDIA))
+                finding_set_remedy(finding, "Move to Linux 5.12 or later with NVIDIA's open "
+                                            "modules. Or, with NVIDIA's OFED installed, run: sudo "
+                                            "modprobe nvidia-peermem");
+        }
+        if (why)
+            finding_add_pair(finding, pair);
+    }
+}
+
+const struct rule rdma_path_missing_rule = {
+    .id = "rdma-path-missing",
+    .at_most = PEERLANE_SEVERITY_WARNING,
+    .title = "Neither dma-buf nor a peer-memory module is there",
+    .meaning = "An RDMA NIC reaches GPU memory through dma-buf, which needs Linux 5.12 and a GPU "
+               "driver that exports it, or through a peer-memory module. Either is enough, so a "
+               "missing module alone is no fault, and a loaded one is no proof.",
+    .impact = "GPUDirect RDMA is off: every message is copied through system memory.",
+    .confirmation = "With NCCL_DEBUG=INFO, NCCL marks the channels that have it with GDRDMA.",
+    .remedy = "Move to Linux 5.12 or later and a GPU driver that exports dma-buf, or load the "
+              "vendor's peer-memory module.",
+    .judge = judge,
+};
