@@ -1,0 +1,8 @@
+/* The text of the memory command. */
+#pragma once
+
+#include "records.h"
+
+/* The record with a GPU's SVM claims: a runtime that sees only partitions makes them of those. */
+const struct peerlane_record *claimant(const struct peerlane_record *gpu);
+void print_memory(const struct peerlane_device *device);
