@@ -1,10 +1,13 @@
 /* One name of one device, bare. */
 #include <errno.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
-#include "json.h"
-#include "names.h"
+#include "list.h"
+
+/* The key "ordinals" is no attribute, so the list of runtimes stands in for it. */
+#define ALL_ORDINALS PEERLANE_ATTR_RUNTIMES
 
 static const struct field {
     enum peerlane_attr attr;
@@ -32,6 +35,10 @@ static const struct field {
     {PEERLANE_ATTR_NVME, false},
     {PEERLANE_ATTR_HAS_NODE, false},
     {PEERLANE_ATTR_ACCESSIBLE, false},
+    {PEERLANE_ATTR_NODES, false},
+    {PEERLANE_ATTR_ALIASES, false},
+    {PEERLANE_ATTR_PARTITIONS, false},
+    {ALL_ORDINALS, false},
     {PEERLANE_ATTR_ORDINAL_CUDA, false},
     {PEERLANE_ATTR_ORDINAL_NVML, false},
     {PEERLANE_ATTR_ORDINAL_HSA, false},
@@ -55,16 +62,21 @@ static bool is_ordinal(enum peerlane_attr attr)
     return attr >= FIRST_ORDINAL && attr <= LAST_ORDINAL;
 }
 
+static const char *name_of_field(enum peerlane_attr attr)
+{
+    return attr == ALL_ORDINALS ? "ordinals" : peerlane_attr_name(attr);
+}
+
 static const struct field *find_field(const char *name)
 {
     char known[512];
     size_t length = 0;
 
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        if (!strcmp(name, peerlane_attr_name(fields[i].attr)))
+        if (!strcmp(name, name_of_field(fields[i].attr)))
             return &fields[i];
         length += (size_t)snprintf(known + length, sizeof(known) - length, "%s%s", i ? ", " : "",
-                                   peerlane_attr_name(fields[i].attr));
+                                   name_of_field(fields[i].attr));
     }
     complain(0, "unknown field '%s'; the fields are %s", name, known);
     return NULL;
@@ -105,17 +117,28 @@ static int look_up(struct lookup *lookup, unsigned parts, enum peerlane_runtimes
     return 0;
 }
 
-static bool is_answered(const struct lookup *lookup)
+static bool has_field(const struct peerlane_record *record, enum peerlane_attr field)
 {
-    return !lookup->error && is_known(lookup->record, lookup->field->attr);
+    for (enum peerlane_attr attr = FIRST_ORDINAL; field == ALL_ORDINALS && attr <= LAST_ORDINAL;
+         attr++)
+        if (is_known(record, attr))
+            return true;
+    return is_known(record, field);
 }
 
-/* Only a runtime knows the UUID of a MIG instance or an Intel GPU. */
+static bool is_answered(const struct lookup *lookup)
+{
+    return !lookup->error && has_field(lookup->record, lookup->field->attr);
+}
+
+/* Only a runtime knows of MIG instances, or the UUID of an Intel GPU. */
 static bool needs_runtimes(const struct lookup *lookup)
 {
     const char *name = lookup->request->operands[0];
+    enum peerlane_attr attr = lookup->field->attr;
 
-    return is_ordinal(lookup->field->attr) || lookup->field->attr == PEERLANE_ATTR_UUID ||
+    return is_ordinal(attr) || attr == ALL_ORDINALS || attr == PEERLANE_ATTR_UUID ||
+           attr == PEERLANE_ATTR_PARTITIONS ||
            (lookup->error == -ENODEV &&
             (!strncasecmp(name, "GPU-", 4) || !strncasecmp(name, "MIG-", 4) ||
              strspn(name, "0123456789abcdefABCDEF-") >= 8));
@@ -147,10 +170,10 @@ static int report_unknown(const struct lookup *lookup)
     const struct peerlane_record *partition;
     enum peerlane_attr attr = lookup->field->attr;
     enum peerlane_origin why = peerlane_record_origin(lookup->record, attr);
-    const char *name = lookup->request->operands[0], *field = peerlane_attr_name(attr);
+    const char *name = lookup->request->operands[0], *field = name_of_field(attr);
 
     for (size_t i = 0; (partition = item_of(lookup->record, PEERLANE_ATTR_PARTITIONS, i)); i++)
-        if (is_known(partition, attr))
+        if (has_field(partition, attr))
             return complain(EX_UNAVAILABLE,
                             "%s is partitioned, and each part has its own %s; name one that "
                             "peerlane list shows",
@@ -159,8 +182,9 @@ static int report_unknown(const struct lookup *lookup)
         return complain(EX_UNAVAILABLE, "%s has no %s ordinal in this process (%s: %s)", name,
                         field, field, runtime_answer(lookup->system, attr));
     if (why != PEERLANE_MISSING_NO_EVIDENCE)
-        return complain(EX_UNAVAILABLE, "the %s of %s is not known: %s", field, name,
-                        peerlane_origin_text(why));
+        return complain(EX_UNAVAILABLE, "the %s of %s is not known: %s%s", field, name,
+                        peerlane_origin_text(why),
+                        why == PEERLANE_MISSING_ASLEEP ? "; --wake allows that" : "");
     if (attr == PEERLANE_ATTR_HAS_NODE || attr == PEERLANE_ATTR_ACCESSIBLE)
         return complain(EX_UNAVAILABLE, "the evidence does not show whether /dev has a node for %s",
                         name);
@@ -169,30 +193,71 @@ static int report_unknown(const struct lookup *lookup)
                     attr >= PEERLANE_ATTR_CARD && attr <= PEERLANE_ATTR_NVIDIA ? " node" : "");
 }
 
-static void print_answer(const struct lookup *lookup)
+/* A node is given by its file here, if it has one, and a partition by a name that leads to it. */
+static void print_items(const struct peerlane_record *record, enum peerlane_attr list)
 {
-    enum peerlane_attr attr = lookup->field->attr;
-    struct phrase buffer;
+    static const enum peerlane_attr names[] = {PEERLANE_ATTR_NODE_PATH, PEERLANE_ATTR_NODE_NAME,
+                                               PEERLANE_ATTR_RENDER, PEERLANE_ATTR_UUID,
+                                               PEERLANE_ATTR_ALIAS};
+    const struct peerlane_record *item;
+    const char *name;
 
-    if (lookup->request->given & OPTION_JSON) {
-        struct json_object *report = json_new_report(lookup->request, NULL);
+    for (size_t i = 0; (item = item_of(record, list, i)); i++)
+        for (size_t j = 0; j < COUNT_OF(names); j++)
+            if (!peerlane_record_str(item, names[j], &name)) {
+                puts(name);
+                break;
+            }
+}
 
-        json_put_attrs(report, lookup->record, &attr, 1);
-        json_print(report);
-    } else {
-        puts(value_of(lookup->record, attr, &buffer));
-    }
-    /* The answer is the kernel's name, which a script may be about to open. */
+/* The answer is the kernel's name, which a script may be about to open. */
+static void warn_if_renamed(const struct peerlane_record *record, const char *answer)
+{
     const struct peerlane_record *node;
-    const char *value = value_of(lookup->record, attr, &buffer), *usual, *here;
-    for (size_t i = 0; (node = item_of(lookup->record, PEERLANE_ATTR_NODES, i)); i++) {
-        if (peerlane_record_str(node, PEERLANE_ATTR_NODE_NAME, &usual) || strcmp(usual, value) != 0)
+    const char *usual, *here;
+
+    for (size_t i = 0; (node = item_of(record, PEERLANE_ATTR_NODES, i)); i++) {
+        if (peerlane_record_str(node, PEERLANE_ATTR_NODE_NAME, &usual) ||
+            strcmp(usual, answer) != 0)
             continue;
         if (!peerlane_record_str(node, PEERLANE_ATTR_NODE_PATH, &here) && strcmp(here, usual) != 0)
             complain(0, "warning: %s is at %s here", usual, here);
         else if (is_known(node, PEERLANE_ATTR_NODE_DISPLACED))
             complain(0, "warning: the file %s here is another device", usual);
     }
+}
+
+static void print_answer(const struct lookup *lookup)
+{
+    const struct peerlane_record *record = lookup->record;
+    enum peerlane_attr attr = lookup->field->attr;
+    struct phrase buffer;
+    const char *value;
+
+    if (attr == ALL_ORDINALS) {
+        for (attr = FIRST_ORDINAL; attr <= LAST_ORDINAL; attr++)
+            if ((value = value_of(record, attr, &buffer)))
+                printf("%s:%s\n", peerlane_attr_name(attr), value);
+    } else if ((value = value_of(record, attr, &buffer))) {
+        puts(value);
+        warn_if_renamed(record, value);
+    } else {
+        print_items(record, attr);
+    }
+}
+
+static void print_json(const struct lookup *lookup)
+{
+    struct json_object *report = json_new_report(lookup->request, NULL);
+    struct json_object *entry = list_json_of(lookup->record);
+    enum peerlane_attr attr = lookup->field->attr;
+    const char *key = name_of_field(attr);
+
+    json_put(report, key,
+             is_ordinal(attr) ? json_of_attr(lookup->record, attr)
+                              : json_object_get(json_object_object_get(entry, key)));
+    json_object_put(entry);
+    json_print(report);
 }
 
 static int run(const struct request *request)
@@ -209,6 +274,8 @@ static int run(const struct request *request)
         status = find_record(lookup.system, request->operands[0], &lookup.device, &lookup.record);
     else if (!is_answered(&lookup))
         status = report_unknown(&lookup);
+    else if (request->given & OPTION_JSON)
+        print_json(&lookup);
     else
         print_answer(&lookup);
     peerlane_close(lookup.system);

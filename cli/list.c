@@ -1,8 +1,6 @@
 /* Every name of every GPU. */
 #include "list.h"
 
-#include "json.h"
-
 bool list_shows(const struct request *request, const struct peerlane_device *device)
 {
     return is_listed(device) || (request->paired & 1U << peerlane_device_kind(device) &&
@@ -41,7 +39,7 @@ static void put_names(struct json_object *entry, const struct peerlane_record *r
         json_append(aliases, json_of_attr(item, PEERLANE_ATTR_ALIAS));
 }
 
-static struct json_object *json_of_device(const struct peerlane_record *record)
+struct json_object *list_json_of(const struct peerlane_record *record)
 {
     static const enum peerlane_attr attrs[] = {
         PEERLANE_ATTR_KIND,       PEERLANE_ATTR_LABEL,
@@ -73,7 +71,7 @@ static void print_json(const struct request *request, const struct peerlane *sys
 
     for (size_t i = 0; (device = peerlane_device_at(system, i)); i++)
         if (list_shows(request, device))
-            json_append(devices, json_of_device(peerlane_device_record(device)));
+            json_append(devices, list_json_of(peerlane_device_record(device)));
     json_put_attrs(report, peerlane_system_record(system), &runtimes, 1);
     json_print(report);
 }

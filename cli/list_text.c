@@ -39,7 +39,7 @@ enum {
 struct row {
     const struct peerlane_device *device;
     const struct peerlane_record *record;
-    size_t partition; /* from 1; 0 is the device itself */
+    bool is_partition;
 };
 
 struct listing {
@@ -59,10 +59,8 @@ static const char *cell_of(const struct row *row, enum peerlane_attr attr, struc
 {
     const struct peerlane_record *record = row->record;
 
-    if (attr == PEERLANE_ATTR_LABEL && row->partition) {
-        *buffer = phrase("  part %zu", row->partition - 1);
-        return buffer->text;
-    }
+    if (attr == PEERLANE_ATTR_LABEL && row->is_partition)
+        return "  part";
     if (attr == PEERLANE_ATTR_LABEL && !is_known(record, attr))
         return is_known(record, PEERLANE_ATTR_PHYSICAL_FUNCTION)
                    ? "virtual"
@@ -110,7 +108,7 @@ static struct listing listing_of(const struct request *request, const struct pee
             listing.spare_count++;
         else if (list_shows(request, device))
             for (size_t j = 0; record; record = item_of(whole, PEERLANE_ATTR_PARTITIONS, j++))
-                add_row(&listing, (struct row){device, record, j});
+                add_row(&listing, (struct row){device, record, j > 0});
     }
     return listing;
 }

@@ -1,4 +1,4 @@
-/* ---- Names: peerlane_find(3) ---- */
+/* ---- Names: peerlane_find_record(3) ---- */
 
 /*
  * As peerlane_find, and also gives the record that the name stands for: an AMD partition's or a

@@ -1,0 +1,66 @@
+peerlane-id(1)
+
+# NAME
+
+peerlane-id - print one name of a device
+
+# SYNOPSIS
+
+*peerlane id* [_OPTION_]... _DEV_ _FIELD_
+
+# DESCRIPTION
+
+Prints one value and nothing else. _DEV_ is any name of *peerlane-list*(1). For a
+partition's name, the nodes, UUID and ordinals are the partition's own, and the
+address, label and the like are its GPU's.
+
+Vendor libraries are loaded only if the name or the field needs one.
+
+# FIELDS
+
+[[ *bdf*, *label*, *kind*, *name*
+:[ PCI address, label, kind of device, product name
+|  *vendor_id*, *device_id*, *driver*
+:  PCI IDs in hex, and the kernel driver
+|  *numa_node*, *local_cpus*
+:  The nearest NUMA node and CPUs
+|  *physical_function*
+:  The owner of an SR-IOV function
+|  *card*, *render*, *accel*, *nvidia*
+:  A device file, as the kernel names it. A warning tells if it is renamed here
+|  *nvidia_minor*, *kfd_node*, *uuid*
+:  The vendor driver's own names
+|  *netdev*, *rdma*, *nvme*
+:  The first interface, RDMA device or controller
+|  *has_node*, *accessible*
+:  *true* if */dev* has one of its nodes; if this process may open one
+|  *cuda*, *nvml*, *hip*, *hsa*, *ze*, *opencl*, *vulkan*
+:  This process's ordinal in that runtime
+
+These print a line for each item:
+
+[[ *nodes*
+:[ Each device file: where it is here, or else the kernel's name
+|  *partitions*
+:  Each partition's render node, or else its UUID
+|  *ordinals*
+:  Each ordinal, as *cuda:0*
+|  *aliases*
+:  Further interfaces, and NVMe namespaces
+
+# EXIT STATUS
+
+69, with the reason on standard error, if the name is unknown or ambiguous or the
+device has no such value. 64 for an unknown field.
+
+# EXAMPLES
+
+```
+peerlane id /dev/dri/card1 bdf
+CUDA_VISIBLE_DEVICES=$(peerlane id 41:00.0 uuid) ./job
+taskset -c "$(peerlane id cuda:0 local_cpus)" ./job
+```
+
+# SEE ALSO
+
+*peerlane*(1), *peerlane-list*(1)
