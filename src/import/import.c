@@ -3,35 +3,144 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static const struct importer *const importers[] = {
-    &lspci_importer,
-    &pair_line_importer,
+#include "base/text.h"
+#include "source/archive.h"
+
+/* The frame comes first, since it sets the scope. The first importer to use a line has it. */
+static const struct {
+    const struct importer *importer;
+    enum import_scope scope;
+} importers[] = {
+    {&bug_report_importer, SCOPE_ANY},      {&lspci_importer, SCOPE_PCI},
+    {&lspci_tree_importer, SCOPE_PCI},      {&kernel_log_importer, SCOPE_LOG},
+    {&nvidia_links_importer, SCOPE_NVIDIA}, {&nvidia_query_importer, SCOPE_NVIDIA},
+    {&fragment_importer, SCOPE_ANY},        {&pair_line_importer, SCOPE_LOG},
 };
 
 struct run {
     struct import *import;
     void *states[COUNT_OF(importers)];
+    bool after_gap;
 };
+
+void import_transcribe(struct import *import, const char *text)
+{
+    if (import->transcript)
+        fprintf(import->transcript, "%s\n", text);
+}
+
+/* Blank lines and prompts end records, so they stay, but without their words. */
+static void transcribe_line(struct run *run, const struct line *line)
+{
+    struct import *import = run->import;
+
+    if (import->used)
+        fprintf(import->transcript, line->unterminated ? "%s" : "%s\n", line->text);
+    else if (line->boundary)
+        import_transcribe(import, *line->text == '_' ? "________" : "```");
+    else if (!line->length && !run->after_gap)
+        import_transcribe(import, "");
+    run->after_gap = !import->used && (run->after_gap || !line->length);
+}
 
 static void offer(void *context, const struct line *line)
 {
     struct run *run = context;
+    struct import *import = run->import;
 
-    for (size_t i = 0; i < COUNT_OF(importers); i++)
-        importers[i]->take(run->import, run->states[i], line);
+    import->used = false;
+    importers[0].importer->take(import, run->states[0], line);
+
+    /* Outside its own section, a report's log lines are from files that may be years old. */
+    struct line scoped = *line;
+    scoped.earlier_boot = import->scope == SCOPE_OLD_LOG;
+
+    enum import_scope scope = scoped.earlier_boot ? SCOPE_LOG : import->scope;
+    for (size_t i = 1; i < COUNT_OF(importers) && !import->used; i++)
+        if (scope == SCOPE_ANY || scope == importers[i].scope || line->boundary)
+            importers[i].importer->take(import, run->states[i], &scoped);
+    if (import->transcript)
+        transcribe_line(run, line);
 }
 
 void import_text(struct import *import, const struct byte_stream *stream)
 {
+    struct peerlane *system = import->system;
+    struct evidence *evidence = evidence_of(system);
     struct run run = {.import = import};
+    bool failed = !evidence;
+    char *transcript = NULL;
+    size_t size;
 
+    if (evidence && evidence->transcribing && !import->keeps_no_copy)
+        failed = !(import->transcript = open_memstream(&transcript, &size));
     for (size_t i = 0; i < COUNT_OF(importers); i++)
-        if (!(run.states[i] = calloc(1, importers[i]->state_size)))
-            model_fail(import->system, -ENOMEM, "out of memory");
-    import->empty = !lines_read(import->system, stream, offer, &run);
+        failed |= !(run.states[i] = calloc(1, importers[i].importer->state_size));
+    if (!failed)
+        import->empty = !lines_read(system, stream, offer, &run);
     for (size_t i = 0; i < COUNT_OF(importers); i++) {
-        if (!import->system->error)
-            importers[i]->finish(import, run.states[i]);
+        if (!failed)
+            importers[i].importer->finish(import, run.states[i]);
         free(run.states[i]);
     }
+    if ((import->transcript && fclose(import->transcript)) || failed)
+        model_fail(system, -ENOMEM, "out of memory");
+    else if (transcript && import->understood)
+        text_list_add(system, &evidence->transcripts, import->name, transcript);
+    import->transcript = NULL;
+    free(transcript);
+}
+
+struct packed_file {
+    struct import *import;
+    struct archive *archive;
+};
+
+static ssize_t read_unpacked(void *context, void *buffer, size_t size)
+{
+    const struct packed_file *file = context;
+    la_ssize_t got = archive_read_data(file->archive, buffer, size);
+
+    if (got < 0 && file->import->is_report)
+        return 0;
+    if (got < 0)
+        model_fail(file->import->system, -EBADMSG, "%s is cut short or damaged",
+                   file->import->name);
+    return got < 0 ? -1 : got;
+}
+
+void import_file(struct import *import, struct source *source, const char *path)
+{
+    struct packed_file file = {.import = import, .archive = archive_reader_new()};
+    struct byte_stream stream = {.name = import->name, .read = read_unpacked, .context = &file};
+    struct archive_entry *entry;
+
+    if (!file.archive || !import->name)
+        model_fail(import->system, -ENOMEM, "out of memory");
+    else if (archive_open_in_source(file.archive, source, path) == ARCHIVE_OK &&
+             archive_read_next_header(file.archive, &entry) == ARCHIVE_OK &&
+             archive_format(file.archive) == ARCHIVE_FORMAT_RAW)
+        import_text(import, &stream);
+    archive_read_free(file.archive);
+}
+
+void import_start_transcripts(struct peerlane *system)
+{
+    struct evidence *evidence = evidence_of(system);
+
+    if (evidence)
+        evidence->transcribing = true;
+}
+
+struct text_list import_transcripts(struct peerlane *system)
+{
+    const struct evidence *evidence = evidence_of(system);
+
+    return evidence ? evidence->transcripts : (struct text_list){0};
+}
+
+const char *import_field(const char *text, const char *key)
+{
+    return *text == *key ? skip_blanks(skip_prefix(skip_blanks(skip_prefix(text, key)), ":"))
+                         : NULL;
 }

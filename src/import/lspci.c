@@ -10,6 +10,12 @@ struct lspci_state {
     struct peerlane_device *last;
     bool last_is_open; /* the last record has details, and nothing shows that it is whole */
     bool cut_in_line;
+    pci_address selected; /* by a quoted command, whose output may lack the heading */
+    bool has_selected;
+    /* What tells a whole list from one that grep, or lspci -s or -d, has thinned. */
+    bool has_chipset, has_endpoint, has_display, has_two_vendors;
+    uint64_t first_vendor;
+    unsigned loose_lines, loose_redirects;
 };
 
 /* Takes a row such as "1f0: 00 01 ...". A row that is cut short leaves its bytes unknown. */
@@ -134,9 +140,67 @@ static void commit(struct lspci_state *state)
         if (record->is_verbose)
             registers_set_rest_absent(record->device, list);
     }
+    if (record->acs_ctl_lines > 1) {
+        state->loose_lines += record->acs_ctl_lines;
+        state->loose_redirects += record->acs_redirect_lines;
+    }
     state->last = record->device;
     state->last_is_open = record->has_details && !record->ended;
     memset(record, 0, offsetof(struct lspci_record, config));
+}
+
+static void note_heading(struct lspci_state *state, const struct peerlane_device *device,
+                         const char *text)
+{
+    uint64_t base_class = fact_or(&device->facts, PEERLANE_ATTR_CLASS, 0) >> 8;
+    uint64_t vendor = fact_or(&device->facts, PEERLANE_ATTR_VENDOR_ID, 0);
+    bool is_bridge = base_class == 0x06 || strcasestr(text, "bridge");
+
+    if (!state->last)
+        state->first_vendor = vendor;
+    state->has_two_vendors |= vendor != state->first_vendor;
+    state->has_chipset |= is_bridge && !address_bus(device->address);
+    state->has_endpoint |= !is_bridge;
+    state->has_display |= base_class == 0x03;
+}
+
+/* "# lspci -vvv -s 41:00.0 | grep Lnk" tells whose the lines below it are. */
+static void take_command(struct lspci_state *state, const char *text)
+{
+    const char *option = skip_past(skip_past(text, "lspci "), "s ");
+
+    state->has_selected = address_scan(skip_blanks(option), &state->selected);
+}
+
+static bool is_worth_a_record(const char *text)
+{
+    static const char *const starts[] = {"ACSC", "LnkCap:", "LnkSta:", "Capabilities:", "Region "};
+
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (*text == *starts[i] && skip_prefix(text, starts[i]))
+            return strchr(text, ':');
+    return false;
+}
+
+/* A line that grep has parted from its heading. */
+static void take_orphan(struct import *import, struct lspci_state *state, const char *text)
+{
+    import_accept(import);
+    if (state->has_selected) {
+        state->record.device = model_add_pci(import->system, state->selected, PEERLANE_FROM_TEXT);
+        if (!state->record.device)
+            return;
+        if (import->transcript)
+            fprintf(import->transcript, "# lspci -s %s\n", device_text(state->record.device));
+        lspci_take_detail(&state->record, text);
+    } else if (skip_prefix(text, "ACSCtl:")) {
+        state->loose_lines++;
+        state->loose_redirects += lspci_acs_redirects(text);
+    } else if (strstr(text, "access denied")) {
+        evidence_set_partial(import->system, "lspci ran without root, and no device is named");
+    } else {
+        evidence_set_partial(import->system, "the lspci lines do not say which device they are of");
+    }
 }
 
 static void take_line(struct import *import, void *opaque, const struct line *line)
@@ -149,13 +213,17 @@ static void take_line(struct import *import, void *opaque, const struct line *li
         record->ended = true;
     } else if (line->boundary) {
         commit(state);
+        take_command(state, line->text);
     } else if (record->device &&
                (take_hex_row(record, line->text) || lspci_take_detail(record, line->text))) {
-        record->has_details = true;
+        record->has_details = import->used = true;
     } else if ((device = lspci_take_heading(import->system, line->text))) {
         commit(state);
+        note_heading(state, device, line->text);
         record->device = device;
-        import->understood = true;
+        import_accept(import);
+    } else if (!record->device && is_worth_a_record(line->text)) {
+        take_orphan(import, state, line->text);
     }
     state->cut_in_line = line->unterminated;
 }
@@ -175,18 +243,47 @@ static bool ends_early(const struct peerlane_device *last)
     return false;
 }
 
+static void count_loose_lines(struct peerlane *system, const struct lspci_state *state)
+{
+    struct peerlane_record *facts = &system->facts;
+
+    if (!state->loose_lines)
+        return;
+    fact_set(facts, PEERLANE_ATTR_LOOSE_ACS_LINES,
+             fact_or(facts, PEERLANE_ATTR_LOOSE_ACS_LINES, 0) + state->loose_lines,
+             PEERLANE_FROM_TEXT);
+    fact_set(facts, PEERLANE_ATTR_LOOSE_ACS_REDIRECTS,
+             fact_or(facts, PEERLANE_ATTR_LOOSE_ACS_REDIRECTS, 0) + state->loose_redirects,
+             PEERLANE_FROM_TEXT);
+    evidence_set_partial(system, "ACSCtl lines alone do not say which ports they are of");
+}
+
 static void finish(struct import *import, void *opaque)
 {
     struct lspci_state *state = opaque;
+    struct evidence *evidence = evidence_of(import->system);
     bool at_end_of_input = state->record.device;
 
     commit(state);
-    if (!at_end_of_input || !state->last_is_open)
+    count_loose_lines(import->system, state);
+    if (!state->last || !evidence)
         return;
-    model_warn(import->system, "%s ends inside the record of %s, so it may have been cut short",
-               import->name, device_text(state->last));
-    if (state->cut_in_line || ends_early(state->last))
-        model_set_incomplete(import->system, "the dump is cut short at %s",
+
+    bool whole =
+        state->has_chipset && state->has_endpoint && (state->has_two_vendors || state->has_display);
+    if (!whole) {
+        evidence_set_partial(import->system, "the lspci output shows only some of the devices");
+        return;
+    }
+    if (at_end_of_input && state->last_is_open) {
+        model_warn(import->system, "%s ends inside the record of %s, so it may have been cut short",
+                   import->name, device_text(state->last));
+        whole = !state->cut_in_line && !ends_early(state->last);
+    }
+    if (whole)
+        evidence->lists_machine = true;
+    else
+        evidence_set_partial(import->system, "the dump is cut short at %s",
                              device_text(state->last));
 }
 

@@ -33,7 +33,7 @@ struct lspci_record {
     bool ended; /* the last line so far is one that follows the capabilities */
     struct lspci_flags acs_cap, acs_ctl;
     struct lspci_flags *open_flags; /* where a wrapped line's flags go */
-    unsigned acs_ctl_lines;
+    unsigned acs_ctl_lines, acs_redirect_lines;
     bool vfs_enabled;
     bool has_hex, hex_is_foreign, has_row[CONFIG_SIZE / HEX_ROW];
     uint8_t config[CONFIG_SIZE]; /* last, so that it need not be cleared */
@@ -41,6 +41,10 @@ struct lspci_record {
 
 /* Takes a line such as "06:00.0 3D controller: NVIDIA ...". NULL if it is not one. */
 struct peerlane_device *lspci_take_heading(struct peerlane *system, const char *text);
+/* Takes the name that lspci -tv gives a function, with no class before it. */
+void lspci_take_bare_name(struct peerlane_device *device, const char *text);
 void lspci_take_subsystem(struct peerlane_device *device, const char *text);
+/* Whether the flags of an ACSCtl line have a redirect on. */
+bool lspci_acs_redirects(const char *text);
 /* Takes a line of decoded text. False if it is none that lspci prints, or none that matters. */
 bool lspci_take_detail(struct lspci_record *record, const char *text);

@@ -71,8 +71,7 @@ static void take_buses(struct lspci_record *record, const char *text)
 
     if (scan_hex_digits(skip_past(text, "secondary="), 2, &secondary) &&
         scan_hex_digits(skip_past(text, "subordinate="), 2, &subordinate)) {
-        set(record, PEERLANE_ATTR_SECONDARY_BUS, secondary);
-        set(record, PEERLANE_ATTR_SUBORDINATE_BUS, subordinate);
+        evidence_set_buses(record->device, secondary, subordinate, PEERLANE_FROM_TEXT);
     }
 }
 
@@ -228,10 +227,16 @@ static void take_acs_cap(struct lspci_record *record, const char *text)
     take_acs_flags(record->open_flags = &record->acs_cap, text);
 }
 
+bool lspci_acs_redirects(const char *text)
+{
+    return flag(text, "ReqRedir") > 0 || flag(text, "CmpltRedir") > 0;
+}
+
 static void take_acs_control(struct lspci_record *record, const char *text)
 {
     record->has_acs = true;
     record->acs_ctl_lines++;
+    record->acs_redirect_lines += lspci_acs_redirects(text);
     take_acs_flags(record->open_flags = &record->acs_ctl, text);
 }
 

@@ -147,13 +147,27 @@ static const char *scan_class(const char *text, uint64_t *class)
     return skip_blanks(rest);
 }
 
-struct peerlane_device *lspci_take_heading(struct peerlane *system, const char *text)
+/* `ids` are the vendor, the device and the class. */
+static void identify(struct peerlane_device *device, const char *text, uint64_t ids[3])
 {
     static const enum peerlane_attr attrs[] = {PEERLANE_ATTR_VENDOR_ID, PEERLANE_ATTR_DEVICE_ID,
                                                PEERLANE_ATTR_CLASS};
+    char name[512];
+
+    snprintf(name, sizeof(name), "%s", text);
+    split_name(name, ids);
+    if (ids[0] == 0xffff)
+        return;
+    for (size_t i = 0; i < COUNT_OF(attrs); i++)
+        if (ids[i] < 0xffff)
+            model_set_identity(device, attrs[i], ids[i], PEERLANE_FROM_TEXT);
+    set_name(device, name, ids);
+}
+
+struct peerlane_device *lspci_take_heading(struct peerlane *system, const char *text)
+{
     uint64_t ids[] = {UNKNOWN, UNKNOWN, UNKNOWN};
     pci_address address;
-    char name[512];
 
     text = address_scan(text, &address);
     if (!text || (*text != ' ' && *text != '\t') ||
@@ -165,18 +179,72 @@ struct peerlane_device *lspci_take_heading(struct peerlane *system, const char *
         return NULL;
     if (strstr(text, "(rev ff)"))
         registers_set_lost(device, PEERLANE_FROM_TEXT);
-    snprintf(name, sizeof(name), "%s", text);
-    split_name(name, ids);
-    if (ids[0] == 0xffff)
-        return device;
-    for (size_t i = 0; i < COUNT_OF(attrs); i++)
-        if (ids[i] < 0xffff)
-            model_set_identity(device, attrs[i], ids[i], PEERLANE_FROM_TEXT);
+    identify(device, text, ids);
     /* A class with a name that no rule needs still tells that this is no GPU. */
-    if (ids[2] == UNKNOWN)
+    if (ids[0] != 0xffff && ids[2] == UNKNOWN) {
+        if (fact_origin(&device->facts, PEERLANE_ATTR_CLASS) == PEERLANE_FROM_INFERENCE)
+            fact_forget(&device->facts, PEERLANE_ATTR_CLASS);
         fact_set(&device->facts, PEERLANE_ATTR_KIND, PEERLANE_KIND_OTHER, PEERLANE_FROM_INFERENCE);
-    set_name(device, name, ids);
+    }
     return device;
+}
+
+static bool mentions(const char *text, const char *const *words)
+{
+    for (; *words; words++)
+        if (strcasestr(text, *words))
+            return true;
+    return false;
+}
+
+/* The class that a name suggests: 0 for none that matters, UNKNOWN if it may yet be a GPU. */
+static uint64_t guess_class(const struct peerlane_device *device, const char *name, uint64_t id)
+{
+    static const char *const gpus[] = {"Graphics", "[Arc ", " GPU", "Ponte Vecchio", NULL};
+    static const char *const nics[] = {"Ethernet", "ConnectX", "InfiniBand", "Network", NULL};
+    static const char *const others[] = {"Audio", "USB", "Bridge", "Port of", "SMBus", NULL};
+    bool leads = !(address_devfn(device->address) & 7), on_bus_0 = !(device->address >> 8);
+
+    if (mentions(name, nics) || device_is_vendor(device, VENDOR_MELLANOX))
+        return 0x0200;
+    if (strstr(name, "NVMe"))
+        return CLASS_NVME;
+    if (device_is_vendor(device, VENDOR_NVIDIA) &&
+        (strstr(name, "NVSwitch") || id == 0x1ac2 || id == 0x1af1 || id == 0x22a3))
+        return CLASS_OTHER_BRIDGE;
+    if (!leads || mentions(name, others))
+        return 0;
+    /* Both once made chipsets, whose functions are on bus 0. */
+    if (device_is_vendor(device, VENDOR_NVIDIA) || device_is_vendor(device, VENDOR_ATI))
+        return on_bus_0 && !strchr(name, '[') ? UNKNOWN
+               : strstr(name, "SXM")          ? CLASS_3D
+                                              : CLASS_VGA;
+    if (!device_is_vendor(device, VENDOR_INTEL))
+        return 0;
+    if (mentions(name, gpus))
+        return CLASS_VGA;
+    return strstr(name, "Device") && (device->address == address_make(0, 0, 2 << 3) ||
+                                      !fact_is(&device->facts, PEERLANE_ATTR_ROOT_BUS, true))
+               ? UNKNOWN
+               : 0;
+}
+
+void lspci_take_bare_name(struct peerlane_device *device, const char *text)
+{
+    uint64_t ids[] = {UNKNOWN, UNKNOWN, UNKNOWN};
+
+    /* People write remarks beside a tree's lines. */
+    if (!isalnum((unsigned char)*text))
+        return;
+    identify(device, text, ids);
+
+    uint64_t class = guess_class(device, text, ids[1]);
+    if (class == UNKNOWN || fact_known(&device->facts, PEERLANE_ATTR_KIND))
+        return;
+    if (class)
+        fact_set(&device->facts, PEERLANE_ATTR_CLASS, class, PEERLANE_FROM_INFERENCE);
+    else if (fact_known(&device->facts, PEERLANE_ATTR_VENDOR_ID) || strchr(text, ' '))
+        fact_set(&device->facts, PEERLANE_ATTR_KIND, PEERLANE_KIND_OTHER, PEERLANE_FROM_INFERENCE);
 }
 
 void lspci_take_subsystem(struct peerlane_device *device, const char *text)

@@ -1,4 +1,6 @@
 /* Tells what kind of evidence an input is, by its content. */
+#include "load/input.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -6,9 +8,9 @@
 #include <unistd.h>
 
 #include "import/import.h"
-#include "load/load.h"
 #include "source/archive.h"
 #include "source/memory.h"
+#include "source/sos.h"
 
 #define HOW_TO_CAPTURE "to make a dump, run: sudo lspci -nnDvvvxxxx"
 
@@ -20,6 +22,7 @@ struct input {
     struct load *load;
     const char *name;
     struct archive *archive;
+    struct import import;
 };
 
 static int fail_unpacking(const struct input *input)
@@ -36,50 +39,36 @@ static ssize_t read_unpacked(void *context, void *buffer, size_t size)
     const struct input *input = context;
     la_ssize_t got = archive_read_data(input->archive, buffer, size);
 
+    /* A report's script may hang, and its frame shows where it stops. */
+    if (got < 0 && input->import.is_report)
+        return 0;
     if (got < 0)
         fail_unpacking(input);
     return got < 0 ? -1 : got;
 }
 
-static struct import import_entry(struct input *input)
+bool load_text_in(struct load *load, const char *name, struct source *source, const char *path)
 {
-    struct import import = {.system = input->load->system, .name = input->name};
-    struct byte_stream stream = {.name = input->name, .read = read_unpacked, .context = input};
+    struct import import = {
+        .system = load->system,
+        .name = arena_printf(&load->system->arena, "%s in %s", path, name),
+    };
 
-    import_text(&import, &stream);
-    return import;
+    import_file(&import, source, path);
+    if (import.files)
+        load_add_source(load, import.files);
+    return import.understood;
 }
 
 /* Text, perhaps compressed, that was put in an archive to be attached. */
-static bool import_member(struct load *load, const char *name, const struct memory_node *file)
-{
-    struct input input = {.load = load, .archive = archive_reader_new()};
-    struct archive_entry *entry;
-    bool understood = false;
-
-    input.name = arena_printf(&load->system->arena, "%s in %s", file->name, name);
-    if (!input.archive || !input.name)
-        model_fail(load->system, -ENOMEM, "out of memory");
-    else if (archive_read_open_memory(input.archive, file->data, file->size) == ARCHIVE_OK &&
-             archive_read_next_header(input.archive, &entry) == ARCHIVE_OK &&
-             archive_format(input.archive) == ARCHIVE_FORMAT_RAW)
-        understood = import_entry(&input).understood;
-    archive_read_free(input.archive);
-    return understood;
-}
-
 static bool import_members(struct load *load, const char *name, struct source *source)
 {
     struct name_list members;
     bool understood = false;
 
     source_list(source, "", "", &members);
-    for (size_t i = 0; i < members.count && !load->system->error; i++) {
-        const struct memory_node *member = memory_find(source, members.names[i]);
-
-        if (member && member->status.type == SOURCE_FILE && import_member(load, name, member))
-            understood = true;
-    }
+    for (size_t i = 0; i < members.count && !load->system->error; i++)
+        understood |= load_text_in(load, name, source, members.names[i]);
     return understood;
 }
 
@@ -95,7 +84,8 @@ static const char *top_folder(struct source *source)
     const char *only = NULL;
     char target[SOURCE_PATH_MAX];
 
-    if (is_root(source) || source_list(source, "", "", &entries))
+    if (is_root(source) || source_has_directory(source, SOS_COMMANDS, "") ||
+        source_list(source, "", "", &entries))
         return NULL;
     for (size_t i = 0; i < entries.count; i++) {
         if (*entries.names[i] == '.' || !strcmp(entries.names[i], "__MACOSX"))
@@ -109,7 +99,8 @@ static const char *top_folder(struct source *source)
     return source_has_directory(source, only, "") ? only : NULL;
 }
 
-static void load_archive(struct input *input, struct archive_entry *first)
+/* NULL when the load has failed. */
+static struct source *unpack(struct input *input, struct archive_entry *first)
 {
     struct peerlane *system = input->load->system;
     struct source *source = NULL;
@@ -123,25 +114,70 @@ static void load_archive(struct input *input, struct archive_entry *first)
     else if (error)
         model_fail(system, error, "out of memory");
     if (error)
-        return;
+        return NULL;
 
     for (int depth = 0; depth < MAX_TOP_FOLDERS && (folder = top_folder(source)); depth++)
         memory_enter(source, folder);
-    if (load_snapshot(input->load, input->name, source))
+    return source;
+}
+
+bool load_snapshot_in(struct load *load, const char *name, struct source *source, const char *path)
+{
+    struct input input = {.load = load};
+    struct source *snapshot = NULL;
+    struct archive_entry *entry;
+    char first;
+
+    if (source_read(source, path, "", 0, &first, 1) != 1)
+        return false;
+    input.name = arena_printf(&load->system->arena, "%s in %s", path, name);
+    input.archive = archive_reader_new();
+    if (!input.name || !input.archive)
+        model_fail(load->system, -ENOMEM, "out of memory");
+    else if (archive_open_in_source(input.archive, source, path) < ARCHIVE_WARN ||
+             archive_read_next_header(input.archive, &entry) != ARCHIVE_OK)
+        fail_unpacking(&input);
+    else
+        snapshot = unpack(&input, entry);
+    archive_read_free(input.archive);
+    if (snapshot && !load_snapshot(load, input.name, snapshot)) {
+        model_fail(load->system, -EBADMSG, "%s is not a snapshot", input.name);
+        source_close(snapshot);
+    }
+    return true;
+}
+
+static void load_archive(struct input *input, struct archive_entry *first)
+{
+    struct load *load = input->load;
+    struct source *source = unpack(input, first);
+
+    if (!source || load_snapshot(load, input->name, source) ||
+        load_sosreport(load, input->name, source))
         return;
-    if (!is_root(source) && !import_members(input->load, input->name, source))
-        model_fail(system, -EBADMSG, "%s holds neither sys/ nor proc/ nor an lspci dump; %s",
+    if (is_root(source)) {
+        load_add_source(load, source);
+        return;
+    }
+    if (!import_members(load, input->name, source))
+        model_fail(load->system, -EBADMSG, "%s holds neither sys/ nor proc/ nor an lspci dump; %s",
                    input->name, HOW_TO_CAPTURE);
-    load_add_source(input->load, source);
+    source_close(source);
 }
 
 static void load_text(struct input *input)
 {
-    struct import import = import_entry(input);
+    struct import *import = &input->import;
+    struct byte_stream stream = {.name = input->name, .read = read_unpacked, .context = input};
 
-    if (!import.understood)
-        model_fail(import.system, -EBADMSG, "%s %s; %s", input->name,
-                   import.empty ? "is empty" : "is not lspci output, nor an archive of /sys",
+    *import = (struct import){.system = input->load->system, .name = input->name};
+    import_text(import, &stream);
+    if (import->files)
+        load_add_source(input->load, import->files);
+    if (!import->understood)
+        model_fail(import->system, -EBADMSG, "%s %s; %s", input->name,
+                   import->empty ? "is empty"
+                                 : "is not lspci output, a kernel log or other known evidence",
                    HOW_TO_CAPTURE);
 }
 
@@ -185,6 +221,8 @@ static void load_directory(struct load *load, const char *path)
         model_fail(load->system, error, "cannot open %s: %s", path, strerror(-error));
         return;
     }
+    if (load_sosreport(load, path, source))
+        return;
     if (!is_root(source))
         model_fail(load->system, -EBADMSG,
                    "%s has neither sys/ nor proc/; name the directory above them, or a dump", path);

@@ -1,7 +1,95 @@
+#include "probe/kernel.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "import/log.h"
 #include "probe/probe.h"
+
+enum {
+    MAX_MODULE_LIST = 1 * MIB
+};
+
+void probe_kernel_identity(struct peerlane *system, struct source *source)
+{
+    char text[8 * KIB];
+    const char *release;
+    int error = source_read_text(source, "proc", "cmdline", text, sizeof(text));
+
+    if (error)
+        fact_set_missing(&system->facts, PEERLANE_ATTR_CMDLINE, origin_of_error(error));
+    else
+        evidence_set_cmdline(system, text, PEERLANE_FROM_FILE);
+
+    /* /proc/version also names whoever built the kernel, so it is the second choice. */
+    if (!source_read_text(source, "proc/sys/kernel", "osrelease", text, sizeof(text)))
+        evidence_set_release(system, text, PEERLANE_FROM_FILE);
+    else if (!source_read_text(source, "proc", "version", text, 128) &&
+             (release = skip_prefix(text, "Linux version ")))
+        evidence_set_release(system, release, PEERLANE_FROM_FILE);
+}
+
+static void probe_modules(struct peerlane *system, struct source *source)
+{
+    char *text, *end;
+    int error = source_read_all(source, "proc", "modules", MAX_MODULE_LIST, &text);
+
+    if (error) {
+        fact_set_missing(&system->facts, PEERLANE_ATTR_MODULES, origin_of_error(error));
+        return;
+    }
+    end = text;
+    for (const char *line = text, *next; line; line = next) {
+        size_t length = strcspn(line, " \t\n");
+
+        next = skip_past(line, "\n");
+        if (length && end != text)
+            *end++ = ' ';
+        end = (char *)memmove(end, line, length) + length;
+    }
+    *end = '\0';
+    fact_set_text(&system->facts, PEERLANE_ATTR_MODULES, text, PEERLANE_FROM_FILE);
+}
+
+static void probe_log(struct peerlane *system, struct source *source)
+{
+    struct import import = {.system = system, .name = "the kernel log", .keeps_no_copy = true};
+    char first;
+    ssize_t got = source_read(source, KERNEL_LOG_PATH, "", 0, &first, 1);
+
+    if (got < 0) {
+        fact_set_missing(&system->facts, PEERLANE_ATTR_LOG_WHOLE, origin_of_error((int)got));
+        return;
+    }
+    import_file(&import, source, KERNEL_LOG_PATH);
+    source_close(import.files);
+    log_apply_all(system);
+}
+
+/* Only the configuration tells a kernel without IOMMU support from a masked sysfs. */
+void probe_kernel_configuration(struct peerlane *system, struct source *source)
+{
+    const char *release = fact_text(&system->facts, PEERLANE_ATTR_KERNEL_RELEASE);
+    struct import import = {.system = system, .name = "the kernel's configuration"};
+    char path[128];
+
+    if (!release || source_has_directory(source, "sys/class/iommu", ""))
+        return;
+    import.keeps_no_copy = true;
+    snprintf(path, sizeof(path), "boot/config-%s", release);
+    import_file(&import, source, path);
+    if (!import.understood)
+        import_file(&import, source, "proc/config.gz");
+    source_close(import.files);
+}
 
 void probe_kernel(struct peerlane *system, struct source *source)
 {
-    (void)system;
-    (void)source;
+    if (!model_wants(system, PEERLANE_PART_KERNEL))
+        return;
+    probe_kernel_identity(system, source);
+    probe_modules(system, source);
+    probe_log(system, source);
+    probe_kernel_configuration(system, source);
 }

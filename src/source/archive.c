@@ -1,15 +1,26 @@
 #include "source/archive.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "source/memory.h"
+#include "source/sos.h"
 
 struct unpacker {
     struct archive *archive;
     struct source *source;
     uint64_t unpacked, kept, entries;
     const char *limit;
+    bool is_sos;
+};
+
+struct file_in_source {
+    struct source *source;
+    const char *path;
+    size_t offset;
+    char buffer[64 * KIB];
 };
 
 struct archive *archive_reader_new(void)
@@ -28,6 +39,42 @@ struct archive *archive_reader_new(void)
     archive_read_support_format_empty(archive);
     archive_read_support_format_raw(archive);
     return archive;
+}
+
+static la_ssize_t read_in_source(struct archive *archive, void *context, const void **out)
+{
+    struct file_in_source *file = context;
+    ssize_t got =
+        source_read(file->source, file->path, "", file->offset, file->buffer, sizeof(file->buffer));
+
+    if (got < 0) {
+        archive_set_error(archive, (int)-got, "%s", strerror((int)-got));
+        return -1;
+    }
+    file->offset += (size_t)got;
+    *out = file->buffer;
+    return got;
+}
+
+static int close_in_source(struct archive *archive, void *context)
+{
+    (void)archive;
+    free(context);
+    return ARCHIVE_OK;
+}
+
+int archive_open_in_source(struct archive *archive, struct source *source, const char *path)
+{
+    struct file_in_source *file = malloc(sizeof(*file));
+
+    if (!file) {
+        source->arena.failed = true;
+        return ARCHIVE_FATAL;
+    }
+    file->source = source;
+    file->path = path;
+    file->offset = 0;
+    return archive_read_open(archive, file, NULL, read_in_source, close_in_source);
 }
 
 /* Drops "." and empty names. False for a path that is too long, or that climbs with "..". */
@@ -112,9 +159,19 @@ static int add_entry(struct unpacker *unpacker, struct archive_entry *entry)
     if (++unpacker->entries > MAX_ARCHIVE_ENTRIES ||
         memory_entry_count(unpacker->source) > MAX_ARCHIVE_ENTRIES)
         return refuse(unpacker, "1,000,000 entries");
-    if (size > MAX_UNPACKED_SIZE || (unpacker->unpacked += size) > MAX_UNPACKED_SIZE)
-        return refuse(unpacker, "2 GiB unpacked");
-    if (!clean_path(archive_entry_pathname(entry), path) || !is_worth_keeping(path))
+
+    bool is_clean = clean_path(archive_entry_pathname(entry), path);
+    const char *below_top = is_clean ? skip_past(path, "/") : NULL;
+    /* sos names its folder so, and a renamed one shows itself by its own entries. */
+    if (below_top && ((skip_prefix(path, "sosreport-") && !strstr(path, "/sosreport-")) ||
+                      skip_prefix(below_top, SOS_COMMANDS "/")))
+        unpacker->is_sos = true;
+
+    uint64_t most = unpacker->is_sos ? MAX_UNPACKED_SOS_SIZE : MAX_UNPACKED_SIZE;
+    if (size > most || (unpacker->unpacked += size) > most)
+        return refuse(unpacker, unpacker->is_sos ? "16 GiB unpacked" : "2 GiB unpacked");
+    if (!is_clean || !is_worth_keeping(path) ||
+        (unpacker->is_sos && below_top && !sos_is_read(below_top)))
         return 0;
     if ((unpacker->kept += strlen(path) + (target ? strlen(target) : 0)) > MAX_KEPT_SIZE)
         return refuse(unpacker, "256 MiB of files to read");

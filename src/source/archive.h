@@ -8,10 +8,13 @@
 
 #define MAX_ARCHIVE_ENTRIES 1000000
 #define MAX_UNPACKED_SIZE (2 * GIB)
+#define MAX_UNPACKED_SOS_SIZE (16 * GIB)
 #define MAX_KEPT_SIZE (256 * MIB)
 
 /* Knows tar and zip, and gives anything else as one entry of ARCHIVE_FORMAT_RAW. */
 struct archive *archive_reader_new(void);
+/* As archive_read_open_filename, for a file in a source. */
+int archive_open_in_source(struct archive *archive, struct source *source, const char *path);
 
 /*
  * Reads `entry` and all that follow it into a source in memory. On -EFBIG, `limit` names the limit;

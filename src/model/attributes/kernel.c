@@ -16,6 +16,9 @@ static const struct attribute rows[] = {
            "ACSCtl lines that belong to no known device, as grep leaves them"),
     NUMBER(LOOSE_ACS_REDIRECTS, "loose_acs_redirects", "", "How many of those have a redirect on"),
     NUMBER(ACTIVE_NVLINKS, "active_nvlinks", "", "Of a device: NVLinks that are up"),
+    STRING(REJECTED_OPTIONS, "rejected_options",
+           "The log's complaints about PCI and IOMMU boot options, between semicolons"),
+    NUMBER(BAR1_SIZE, "bar1_size", "bytes", "Of a device: what nvidia-smi calls BAR1"),
 };
 
 const struct attribute_block kernel_attributes = {rows, COUNT_OF(rows)};

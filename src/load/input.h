@@ -1,0 +1,11 @@
+/* Inputs that lie inside another: a file of an archive or a directory. */
+#pragma once
+
+#include "load/load.h"
+
+/* Imports a text file, compressed or not. False if it is missing or not understood. */
+bool load_text_in(struct load *load, const char *name, struct source *source, const char *path);
+/* False if there is no such file. One that is no snapshot fails the load. */
+bool load_snapshot_in(struct load *load, const char *name, struct source *source, const char *path);
+/* If `source` is a sosreport, takes it over and returns true. */
+bool load_sosreport(struct load *load, const char *name, struct source *source);
