@@ -102,7 +102,7 @@ static void print_finding(const struct peerlane_finding *finding)
         print_wrapped(INDENT + 2, peerlane_finding_evidence(finding, i));
     }
     if (!harmless)
-        print_advice(INDENT, peerlane_finding_remedy(finding));
+        print_advice("  ", peerlane_finding_remedy(finding));
 }
 
 static void print_text(const struct peerlane *system, const struct peerlane_findings *findings)

@@ -57,7 +57,7 @@ static void print_one(const char *id)
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         print_tinted(TINT_BOLD, "\n%s", sections[i].heading);
         putchar('\n');
-        print_advice(2, peerlane_rule_text(id, sections[i].topic));
+        print_advice("  ", peerlane_rule_text(id, sections[i].topic));
     }
 }
 

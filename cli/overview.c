@@ -89,23 +89,6 @@ static void print_gpus(const struct peerlane *system)
         print_tally("IOMMU", &modes, "");
 }
 
-static const char *route_in_words(const struct peerlane_route *route)
-{
-    static const char *const ways[] = {"unknown", "direct", "redirected",
-                                       "through the root complex"};
-
-    if (peerlane_route_fabric(route) == PEERLANE_FABRIC_NVLINK)
-        return "over NVLink";
-    if (peerlane_route_fabric(route) == PEERLANE_FABRIC_XGMI)
-        return "over XGMI";
-    if (peerlane_route_permission(route) == PEERLANE_PERMISSION_REFUSED)
-        return "refused by the driver";
-    if (peerlane_route_way(route) == PEERLANE_WAY_DIRECT &&
-        peerlane_route_effective_way(route) == PEERLANE_WAY_UNKNOWN)
-        return "direct unless the IOMMU translates";
-    return ways[peerlane_route_effective_way(route)];
-}
-
 static void print_routes(const struct peerlane_findings *findings)
 {
     struct tally of_gpus = {0}, with_nics = {0}, with_ssds = {0};

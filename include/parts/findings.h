@@ -57,3 +57,26 @@ const char *peerlane_finding_remedy(const struct peerlane_finding *finding);
 const char *peerlane_finding_evidence(const struct peerlane_finding *finding, size_t index);
 const struct peerlane_device *peerlane_finding_device(const struct peerlane_finding *finding,
                                                       size_t index);
+
+/* ---- Fixes: peerlane_fix_new(3) ---- */
+
+struct peerlane_fix; /* the smallest change that helps; nothing applies it */
+
+enum peerlane_fix_list {
+    PEERLANE_FIX_COMMANDS,     /* for root's shell; they change ACS alone, until the next reset */
+    PEERLANE_FIX_UNDO,         /* the commands that take those back */
+    PEERLANE_FIX_BOOT_OPTIONS, /* as the kernel must see them, at the end of its command line */
+    PEERLANE_FIX_REPLACED,     /* the names of present boot options that those replace */
+    PEERLANE_FIX_COSTS,
+    PEERLANE_FIX_LIMITS, /* what the change does not settle, and what can */
+};
+
+/* The findings must outlive the fix. */
+int peerlane_fix_new(const struct peerlane_findings *findings, struct peerlane_fix **out);
+void peerlane_fix_free(struct peerlane_fix *fix);
+/* NULL past the end of the list. */
+const char *peerlane_fix_text(const struct peerlane_fix *fix, enum peerlane_fix_list list,
+                              size_t index);
+/* As peerlane_route_new, but the route as it would be after the whole change. */
+int peerlane_fix_route_new(const struct peerlane_fix *fix, const struct peerlane_device *from,
+                           const struct peerlane_device *to, struct peerlane_route **out);

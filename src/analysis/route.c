@@ -61,6 +61,15 @@ static bool groups_differ(const struct peerlane_device *port, const struct peerl
            !below->physical;
 }
 
+const struct acs_change *what_if_find(const struct what_if *what_if,
+                                      const struct peerlane_device *port)
+{
+    for (size_t i = 0; what_if && i < what_if->change_count; i++)
+        if (what_if->changes[i].port == port)
+            return &what_if->changes[i];
+    return NULL;
+}
+
 static struct verdict_function describe(const struct peerlane_device *device,
                                         const struct peerlane_device *below,
                                         const struct what_if *what_if)
@@ -78,10 +87,10 @@ static struct verdict_function describe(const struct peerlane_device *device,
             fact_known(facts, PEERLANE_ATTR_ACS_CTL) && !fact_known(facts, PEERLANE_ATTR_ACS_CAP),
         .isolated_at_boot = groups_differ(device, below),
     };
+    const struct acs_change *change = what_if_find(what_if, device);
 
-    for (size_t i = 0; what_if && i < what_if->cleared_count; i++)
-        if (what_if->cleared[i] == device)
-            function.acs_ctl &= (uint8_t) ~(ACS_REDIRECT | ACS_EGRESS_CONTROL);
+    if (change)
+        function.acs_ctl = (uint8_t)((function.acs_ctl & ~change->mask) | change->value);
     return function;
 }
 

@@ -4,9 +4,17 @@
 #include "model/model.h"
 #include "verdict/verdict.h"
 
+/* The bits of a port's ACS control word that `mask` names become those of `value`. */
+struct acs_change {
+    const struct peerlane_device *port;
+    unsigned mask, value;
+};
+
 /* A change to judge the machine as if it had been made. */
 struct what_if {
-    const struct peerlane_device *const *cleared; /* ports with redirect and egress control off */
+    struct acs_change *changes; /* in order of address */
+    size_t change_count;
+    const struct peerlane_device *const *cleared; /* those ports that are left with no redirect */
     size_t cleared_count;
     bool passthrough; /* the default IOMMU domain is identity */
 };
@@ -19,6 +27,9 @@ struct peerlane_route {
     char *texts[VERDICT_REASON + 1]; /* by enum verdict_part, in one allocation */
 };
 
+/* The change to this port, or NULL. `what_if` may be NULL. */
+const struct acs_change *what_if_find(const struct what_if *what_if,
+                                      const struct peerlane_device *port);
 /* Judges without allocating, for callers that need no text. `what_if` may be NULL. */
 void route_judge(struct peerlane_route *route, const struct peerlane_device *from,
                  const struct peerlane_device *to, const struct what_if *what_if);

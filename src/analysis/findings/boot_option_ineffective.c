@@ -92,7 +92,7 @@ static void judge_pci_option(struct peerlane_findings *check, const struct boot_
     else if ((disable && strcmp(disable, line->disable_acs_redir) != 0) ||
              (config && strcmp(config, line->config_acs) != 0))
         complain(check, ACS, option, "is replaced by a later one: all must be in one list");
-    else if (disable && kernel_is_before(check->system, 4, 18))
+    else if (disable && kernel_lacks_disable_acs_redir(check->system))
         complain(check, ACS, option, "needs Linux 4.19");
     else if (config && !flagged)
         complain(check, ACS, option, "names no device after an @");

@@ -169,6 +169,13 @@ bool kernel_is_at_least(const struct peerlane *system, unsigned major, unsigned 
     return kernel_is_before(system, UINT32_MAX, 0) && !kernel_is_before(system, major, minor);
 }
 
+/* It came in 4.19, and Enterprise Linux 8 has it in its 4.18. */
+bool kernel_lacks_disable_acs_redir(const struct peerlane *system)
+{
+    return kernel_is_before(system, 4, 19) &&
+           !fact_contains(&system->facts, PEERLANE_ATTR_KERNEL_RELEASE, ".el8");
+}
+
 bool kernel_has_module(const struct peerlane *system, const char *name)
 {
     const char *modules = fact_text(&system->facts, PEERLANE_ATTR_MODULES);

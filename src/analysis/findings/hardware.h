@@ -28,4 +28,5 @@ bool machine_is_guest(const struct peerlane *system);
 /* False if the release is not known, so ask the one that must be proved. */
 bool kernel_is_before(const struct peerlane *system, unsigned major, unsigned minor);
 bool kernel_is_at_least(const struct peerlane *system, unsigned major, unsigned minor);
+bool kernel_lacks_disable_acs_redir(const struct peerlane *system);
 bool kernel_has_module(const struct peerlane *system, const char *name);

@@ -8,8 +8,7 @@ static void judge(struct peerlane_findings *check)
     for (size_t i = 0; i < check->pair_count; i++) {
         const struct pair *pair = &check->pairs[i];
 
-        /* A driver that says yes has the last word: newer kernels trust more host bridges. */
-        if (!pair->kernel_refuses || pair->permission == PEERLANE_PERMISSION_ALLOWED)
+        if (!pair->kernel_refuses)
             continue;
         finding = finding_raise(check, PEERLANE_SEVERITY_WARNING);
         finding_add_pair(finding, pair);

@@ -101,7 +101,9 @@ static void add_pair(struct peerlane_findings *check, const struct peerlane_devi
         if (verdict_decider(&route.pair, &route.verdict, end))
             pair->deciders[end] = route.devices[end][route.verdict.own[end] - 1];
     pair->excuse = find_excuse(pair);
+    /* A driver that says yes has the last word: newer kernels trust more host bridges. */
     pair->kernel_refuses = pair_could_peer(pair) && !route.pair.guest && gpu_obeys_p2pdma(gpu) &&
+                           pair->permission != PEERLANE_PERMISSION_ALLOWED &&
                            peerlane_route_p2pdma(&route) == PEERLANE_P2PDMA_REFUSED;
 }
 

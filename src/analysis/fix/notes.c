@@ -1,0 +1,133 @@
+/* What a fix costs, and what it leaves. */
+#include <string.h>
+
+#include "analysis/findings/hardware.h"
+#include "analysis/fix/fix.h"
+
+static bool has_iommu(const struct peerlane_device *device)
+{
+    return !fact_is(&device->facts, PEERLANE_ATTR_IOMMU_MODE, PEERLANE_IOMMU_NONE) &&
+           !fact_is(&device->facts, PEERLANE_ATTR_IOMMU_MODE, PEERLANE_IOMMU_UNAVAILABLE);
+}
+
+static bool loses_request_redirect(const struct peerlane_fix *fix,
+                                   const struct peerlane_device *device)
+{
+    for (; device; device = device->parent) {
+        const struct acs_change *change = what_if_find(&fix->what_if, device);
+
+        if (change && !(change->value & ACS_REQUEST_REDIRECT))
+            return true;
+    }
+    return false;
+}
+
+static void write_acs_costs(struct peerlane_fix *fix)
+{
+    const struct peerlane *system = fix->check->system;
+    struct device_set below = {0}, with_pasid = {0};
+    bool grouped = false;
+
+    for (size_t i = 0; i < system->pci_count; i++) {
+        const struct peerlane_device *device = system->devices[i];
+
+        if (!fact_known(&device->facts, PEERLANE_ATTR_LABEL) ||
+            !loses_request_redirect(fix, device))
+            continue;
+        set_add(&fix->arena, &below, device);
+        grouped = grouped || has_iommu(device);
+        if (fact_is(&device->facts, PEERLANE_ATTR_PASID, PEERLANE_FEATURE_ENABLED))
+            set_add(&fix->arena, &with_pasid, device);
+    }
+    if (!below.count)
+        return;
+    FIX_SAY(fix, COSTS,
+            "Isolation: %s can then reach the other devices on the same switch with no "
+            "check by an IOMMU.",
+            say_names(&fix->arena, &below));
+    if (!grouped)
+        return;
+    FIX_SAY(fix, COSTS,
+            "IOMMU groups: with the boot option they merge below these ports, so the "
+            "devices may no longer go to separate virtual machines. After the commands "
+            "alone, the groups claim an isolation that is gone.");
+    FIX_SAY(fix, COSTS, "PASID: Linux no longer enables it below these ports%s%s.",
+            with_pasid.count ? ", and it is now on for " : "", say_names(&fix->arena, &with_pasid));
+}
+
+void fix_write_costs(struct peerlane_fix *fix)
+{
+    const struct device_set *gpus = &fix->check->gpus;
+    bool amd_gpu = false;
+
+    write_acs_costs(fix);
+    if (!fix->what_if.passthrough)
+        return;
+    FIX_SAY(fix, COSTS,
+            "DMA protection: under passthrough, every device that the host drives can "
+            "reach all memory. Virtual machines stay isolated.");
+    if (fact_is(&fix->check->system->facts, PEERLANE_ATTR_PLATFORM, PEERLANE_PLATFORM_AMD))
+        FIX_SAY(fix, COSTS, "SEV-SNP does not work under passthrough.");
+    for (size_t i = 0; i < gpus->count; i++)
+        amd_gpu = amd_gpu || (device_is_vendor(gpus->items[i], VENDOR_ATI) &&
+                              !gpu_is_integrated(gpus->items[i]));
+    if (amd_gpu)
+        FIX_SAY(fix, COSTS,
+                "An AMD GPU needs translation to reach a peer whose BAR lies beyond "
+                "its DMA mask (44 bits on most).");
+}
+
+/* A port that is clear under an IOMMU, with no option to ask for it, was cleared after boot. */
+static void note_cleared_by_hand(struct peerlane_fix *fix)
+{
+    struct device_set ports = {0};
+
+    if (fix->line.disable_acs_redir || fix->line.config_acs)
+        return;
+    for (size_t i = 0; i < fix->check->pair_count; i++) {
+        const struct pair *pair = &fix->check->pairs[i];
+
+        for (unsigned end = 0; end < 2 && pair_matters(pair) && pair->deciders[end]; end++)
+            if (fact_known(&pair->ends[end]->facts, PEERLANE_ATTR_IOMMU_GROUP) &&
+                fact_or(&pair->deciders[end]->facts, PEERLANE_ATTR_ACS_CAP, 0) & ACS_REDIRECT &&
+                !(acs_bits_of(pair->deciders[end]) & ACS_REDIRECT))
+                set_add(&fix->arena, &ports, pair->deciders[end]);
+    }
+    if (ports.count)
+        FIX_SAY(fix, LIMITS,
+                "With an IOMMU, Linux turns redirect on at every boot, so it will "
+                "return at %s unless what cleared it runs again. Check after the reboot.",
+                say_names(&fix->arena, &ports));
+}
+
+/* The findings that the commands and options answer, where there are any. */
+static bool is_answered(const struct peerlane_fix *fix, const struct peerlane_finding *finding)
+{
+    const char *id = finding->rule->id;
+
+    if (!strcmp(id, "iommu-translated") || !strcmp(id, "iommu-faults"))
+        return fix->what_if.passthrough;
+    return !strcmp(id, "acs-redirect") || !strcmp(id, "boot-option-ineffective") ||
+           (fix->what_if.change_count && strstr(finding->remedy, "peerlane fix"));
+}
+
+void fix_write_limits(struct peerlane_fix *fix)
+{
+    const struct peerlane_findings *check = fix->check;
+    size_t apart = 0;
+
+    for (size_t i = 0; i < check->count; i++)
+        if (check->items[i].severity > PEERLANE_SEVERITY_INFO &&
+            !is_answered(fix, &check->items[i]))
+            FIX_SAY(fix, LIMITS, "%s (%s). %s", check->items[i].summary, check->items[i].rule->id,
+                    check->items[i].remedy);
+    for (size_t i = 0; i < check->pair_count; i++)
+        apart += pair_matters(&check->pairs[i]) && check->pairs[i].way == WAY_ROOT_COMPLEX;
+    if (apart)
+        FIX_SAY(fix, LIMITS,
+                "No setting gives a direct route to the %s with no switch in common; "
+                "only slots below one switch can.",
+                say_count(&fix->arena, apart, "pair"));
+    if (fix->lists[PEERLANE_FIX_BOOT_OPTIONS].count)
+        note_cleared_by_hand(fix);
+}
