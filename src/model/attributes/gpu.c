@@ -29,6 +29,7 @@ static const struct attribute rows[] = {
     FLAG(MAPS_HOST_MEMORY, "maps_host_memory", "It can map host memory"),
     FLAG(UNIFIED_ADDRESSING, "unified_addressing", "It shares an address space with the host"),
     FLAG(MANAGED_MEMORY, "managed_memory", "It can use managed memory"),
+    STRING(RUNTIME_DRIVER, "runtime_driver", "The OpenCL platform or Vulkan driver that shows it"),
 };
 
 const struct attribute_block gpu_attributes = {rows, COUNT_OF(rows)};

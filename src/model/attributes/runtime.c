@@ -21,6 +21,8 @@ static const struct attribute rows[] = {
     FLAG(SVM_FINE_BUFFER, "fine_buffer", "Buffers are shared at all times"),
     FLAG(SVM_FINE_SYSTEM, "fine_system", "Any pointer, as from malloc, is shared"),
     FLAG(SVM_ATOMICS, "atomics", "Atomics work across host and device"),
+    FLAG(SVM_HOST_PAGE_TABLES, "host_page_tables",
+         "In CUDA, any pointer is shared by hardware (ATS), and not by page faults (HMM)"),
 };
 
 const struct attribute_block runtime_attributes = {rows, COUNT_OF(rows)};
