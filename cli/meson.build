@@ -19,7 +19,11 @@ bundle = bundle and cc.links('''
 # Named by path: link_with would add a search path, which the loader tries at every start.
 own_library = declare_dependency(link_args: libpeerlane_static.full_path())
 
+embed = generator(find_program('../tools/embed'), arguments: '@INPUT@', output: '@PLAINNAME@.h',
+                  capture: true)
+
 program = executable('peerlane', run_command(list_files, '*.c', '.', check: true).stdout().split(),
+  embed.process('export/picture.css', 'export/page.css', 'export/page.js'),
   include_directories: public_include,
   link_depends: libpeerlane_static,
   dependencies: [own_library, bundle ? bundled : [json_c, libarchive], system_libraries],

@@ -56,6 +56,22 @@ struct phrase phrase_of_uplink(const struct peerlane_device *device)
     return phrase("Gen%u x%u", generation, lanes);
 }
 
+/* "NVIDIA Corporation GA102 [GeForce RTX 3090]" is known by what is in its brackets. */
+struct phrase short_name(const struct peerlane_device *device)
+{
+    enum {
+        MOST = 32
+    };
+    const char *name = text_of(device, PEERLANE_ATTR_NAME, ""), *bracket = strrchr(name, '[');
+    size_t length = bracket ? strcspn(bracket + 1, "]") : 0;
+
+    if (bracket && bracket[length + 1] && !bracket[length + 2])
+        return phrase("%.*s", length < MOST ? (int)length : MOST, bracket + 1);
+    if (bracket && !strncmp(name, "Advanced Micro Devices", strlen("Advanced Micro Devices")))
+        return phrase("AMD%.*s", MOST - 3, bracket + length + (bracket[length + 1] ? 2 : 1));
+    return phrase("%.*s", MOST, name);
+}
+
 const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";

@@ -24,6 +24,8 @@ struct phrase phrase_of_size(uint64_t bytes);            /* 128 GiB */
 struct phrase phrase_of_rate(uint64_t bytes_per_second); /* 63.0 GB/s */
 /* "Gen5 x16" for the link above a device, "link unknown", or "" if there is no link. */
 struct phrase phrase_of_uplink(const struct peerlane_device *device);
+/* At most 32 characters of the product's name. */
+struct phrase short_name(const struct peerlane_device *device);
 const char *plural(size_t count);
 
 /* Colour appears only on a terminal, and never under NO_COLOR. */

@@ -10,17 +10,6 @@ struct drawing {
     char margin[128];
 };
 
-/* "NVIDIA Corporation GA102 [GeForce RTX 3090]" is known by what is in its brackets. */
-static struct phrase short_name(const struct peerlane_device *device)
-{
-    const char *name = text_of(device, PEERLANE_ATTR_NAME, ""), *bracket = strrchr(name, '[');
-    size_t length = bracket ? strcspn(bracket + 1, "]") : 0;
-
-    if (bracket && bracket[length + 1] && !bracket[length + 2])
-        return phrase("%.*s", length < 32 ? (int)length : 32, bracket + 1);
-    return phrase("%.32s", name);
-}
-
 static bool has_later_sibling(const struct members *nodes, size_t index)
 {
     const struct peerlane_device *device = nodes->devices[index];

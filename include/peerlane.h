@@ -43,6 +43,7 @@ enum peerlane_part {
     PEERLANE_PART_GPU_DETAILS = 1 << 7, /* what the kernel's drivers say of each GPU */
     PEERLANE_PART_KERNEL = 1 << 8,      /* the command line, the modules and the log */
     PEERLANE_PART_MEMORY = 1 << 9,      /* mappings, coherence and shared virtual memory */
+    PEERLANE_PART_PACKAGES = 1 << 10,   /* the cores of each socket; needs the CPU part */
     PEERLANE_PART_ALL = 0xffff,         /* the default */
 };
 
@@ -117,6 +118,7 @@ enum peerlane_attr {
     PEERLANE_ATTR_NUMA_NODE_COUNT,
     PEERLANE_ATTR_ASSUMPTIONS,
     PEERLANE_ATTR_ASSUMPTION,
+    PEERLANE_ATTR_CPU_PACKAGES,
 
     /* Any device. */
     PEERLANE_ATTR_KIND = 0x100,

@@ -57,6 +57,7 @@ static const struct {
     /* Which devices there are, and what they are called. */
     {.probe = probe_platform},
     {.probe = probe_cpu},
+    {.probe = probe_cpu_packages},
     {.probe = probe_pci_functions},
     {.probe = probe_nodes},
     {.probe = probe_nvidia},

@@ -30,6 +30,8 @@ void probe_nvidia(struct peerlane *system, struct source *source);
 void probe_kfd(struct peerlane *system, struct source *source);
 /* CPUs, caches and NUMA nodes. */
 void probe_cpu(struct peerlane *system, struct source *source);
+/* The threads and cores of each socket. */
+void probe_cpu_packages(struct peerlane *system, struct source *source);
 /* The kernel's release, command line, modules and log. */
 void probe_kernel(struct peerlane *system, struct source *source);
 /* ACS words and attached IOMMU domains, from Peerlane's kernel module. */

@@ -12,6 +12,7 @@ static const struct attribute rows[] = {
     NUMBER(NUMA_NODE_COUNT, "numa_node_count", "", "NUMA nodes that are online"),
     LIST(ASSUMPTIONS, "assumptions", "What the caller assumed"),
     STRING(ASSUMPTION, "assumption", "One assumption, as it was given"),
+    LIST(CPU_PACKAGES, "packages", "The sockets, by their first thread, each with cpus and cores"),
 };
 
 const struct attribute_block machine_attributes = {rows, COUNT_OF(rows)};

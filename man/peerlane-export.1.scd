@@ -1,0 +1,82 @@
+peerlane-export(1)
+
+# NAME
+
+peerlane-export - write metrics, labels, Slurm and NCCL files, and pictures
+
+# SYNOPSIS
+
+*peerlane export* _FORMAT_ [*-o* _FILE_] [*--with* _KINDS_] [_OPTION_]...
+
+# DESCRIPTION
+
+Writes to standard output, or atomically to _FILE_. A format that lacks evidence
+names it, exits 65 and leaves an old file whole. The findings are those of
+*peerlane-check*(1), but do not change the exit status. The other options are those
+of *peerlane*(1).
+
+The pictures and *nccl-xml* hold the GPUs and the RDMA NICs. *--with* _nic_,_ssd_ adds
+every device of those kinds.
+
+# FORMATS
+
+## prometheus
+
+Gauges for node_exporter's textfile collector. Those of a GPU have the labels *gpu*
+and *bdf*; each GPU has at most about 30 series, however many pairs there are.
+
+*peerlane_status*
+	The exit status of *check*.
+
+*peerlane_finding*, *peerlane_gpu_finding*
+	1 for each finding, by *id* and *severity*; the same for each GPU that it touches.
+
+*peerlane_gpus*
+	How many physical GPUs there are.
+
+*peerlane_gpu_info*, *peerlane_gpu_partition_info*
+	1, with every known name as a label. Runtimes' ordinals need *--runtimes*.
+
+*peerlane_gpu_peers*
+	How many other GPUs it reaches by each *route*: an effective route, *nvlink* or
+	*xgmi*.
+
+*peerlane_gpu_nic_route*
+	1 for the *route* to its nearest RDMA *nic*.
+
+*peerlane_gpu_link_lanes*, *peerlane_gpu_link_bytes_per_second*
+	The width of its slot, and the slowest link to the CPU. Absent if not known.
+
+## nfd
+
+A feature file for Node Feature Discovery. The labels begin with
+*feature.node.kubernetes.io/peerlane.* and are *status*, *gpus*, *product*, *iommu*,
+*worst-route*, and *finding.*_ID_ for each finding above info.
+
+## gres
+
+A line of *gres.conf*(5) for each GPU or AMD partition, in order of PCI address, which
+is how Slurm numbers them. An integrated GPU is left out beside discrete ones. MIG
+is refused; use AutoDetect=nvml for it.
+
+*File* is /dev/nvidia_N_ or the render node. *Cores* are all those of the nearest socket,
+in hwloc's logical numbers. *Links* rank the neighbours: 3 for a partition of the
+same GPU, 2 for NVLink or XGMI, 1 for a direct route through a switch, else 0.
+
+## nccl-xml
+
+A file for NCCL_TOPO_FILE: NUMA nodes, switches, GPUs and NICs. Links have their
+negotiated width, where NCCL alone would take the top width. NCCL adds NVLinks and
+any attribute that is left out. A guest's tree is refused, unless bare metal is
+assumed. For a virtual machine, export on the host and put the guest's addresses in.
+
+## svg, html
+
+A picture of the NUMA nodes, switches and devices, with each link, the ports that
+redirect and each IOMMU mode. The page is one file that needs no network. Choosing
+two devices, by mouse or by Tab and Enter, lights their path; a dashed line is a part
+that is not known. The findings and the fix stand beside it.
+
+# SEE ALSO
+
+*peerlane*(1), *peerlane-check*(1), *peerlane-fleet*(1)

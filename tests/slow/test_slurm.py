@@ -1,0 +1,77 @@
+"""gres.conf, the health check and the collecting line, with a real one-node Slurm."""
+import getpass
+import os
+import re
+import socket
+import subprocess
+
+from support.program import PROGRAM, REPOSITORY, report, run
+from support.servers import eventually, free_port, make_server, running
+
+
+def configure(home, server):
+    """The node claims the made-up server's sockets, and empty files stand in for its GPUs."""
+    (home / "gres.conf").write_text(run("export", "gres", "--from", server).stdout.replace("/dev/", f"{home}/"))
+    for minor in range(4):
+        (home / f"nvidia{minor}").touch()
+    (home / "health").write_text(f'#!/bin/sh\nexport PATH={PROGRAM.parent} SLURM_CONF={home}/slurm.conf\n'
+                                 f'exec {REPOSITORY}/deploy/slurm/peerlane-health-check --from {home}/machine\n')
+    (home / "health").chmod(0o755)
+    (home / "machine").symlink_to(server)
+    (home / "slurm.conf").write_text(f"""
+ClusterName=test
+SlurmctldHost={socket.gethostname().split(".")[0]}(127.0.0.1)
+SlurmctldPort={free_port()}
+SlurmdPort={free_port()}
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmUser={getpass.getuser()}
+SlurmdUser={getpass.getuser()}
+AuthInfo=socket={home}/munge.socket
+StateSaveLocation={home}/state
+SlurmdSpoolDir={home}/spool
+SlurmctldPidFile={home}/controller.pid
+SlurmdPidFile={home}/node.pid
+ProctrackType=proctrack/pgid
+MpiDefault=none
+SelectType=select/cons_tres
+SlurmdParameters=config_overrides
+GresTypes=gpu
+HealthCheckProgram={home}/health
+HealthCheckInterval=1
+NodeName=node1 NodeHostname=localhost NodeAddr=127.0.0.1 Sockets=2 CoresPerSocket=32 ThreadsPerCore=2 Gres=gpu:4
+PartitionName=all Nodes=node1 Default=YES
+""")
+
+
+def test_slurm_takes_the_gpus_collects_snapshots_and_drains(tmp_path):
+    configure(tmp_path, make_server(tmp_path / "good"))
+    environment = {**os.environ, "SLURM_CONF": f"{tmp_path}/slurm.conf",
+                   "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}:/usr/sbin"}
+
+    def shell(line):
+        return subprocess.run(line, shell=True, env=environment, cwd=tmp_path, text=True, timeout=120,
+                              capture_output=True, check=True).stdout
+
+    shell("mungekey --keyfile munge.key")
+    with running(tmp_path / "munge.log", "munged", "--foreground", "--force", f"--key-file={tmp_path}/munge.key",
+                 *(f"--{name}={tmp_path}/munge.{name.split('-')[0]}" for name in ("socket", "pid-file", "seed-file")),
+                 env=environment), \
+         running(tmp_path / "controller.log", "slurmctld", "-D", env=environment), \
+         running(tmp_path / "node.log", "slurmd", "-D", "-N", "node1", env=environment):
+        eventually(lambda: shell("sinfo -h -o %T") == "idle\n")
+        assert "Gres=gpu:4(S:0-1)" in shell("scontrol show node node1")
+        assert re.findall(r"File=\S+/(nvidia\d) Cores=(\S+)", shell("slurmd -G -N node1 2>&1")) == [
+            ("nvidia3", "0-31"), ("nvidia2", "0-31"), ("nvidia1", "32-63"), ("nvidia0", "32-63")]
+        assert shell("srun --gres=gpu:2 -n1 -c2 printenv SLURM_STEP_GPUS") in ("0,1\n", "2,3\n")
+
+        [line] = re.findall(r"(?m)^sudo (srun .*)", (REPOSITORY / "docs/clusters.md").read_text())
+        shell(f"mkdir snapshots && {line}")
+        assert [path.name for path in (tmp_path / "snapshots").iterdir()] == ["node1.tar.gz"]
+        fleet = report("fleet", tmp_path / "snapshots", status=None)
+        assert (fleet["machines"], fleet["unreadable"]) == (1, [])
+
+        assert shell("sinfo -h -o %E") == "none\n"
+        (tmp_path / "machine").unlink()
+        (tmp_path / "machine").symlink_to(make_server(tmp_path / "bad", iommu="DMA"))
+        eventually(lambda: shell("sinfo -h -o %T") == "drained\n")
+        assert shell("sinfo -h -o %E").startswith("peerlane CRITICAL: iommu-translated")
