@@ -1,0 +1,57 @@
+#include "measuring.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int read_measuring_options(const struct request *request, unsigned *limit_ms)
+{
+    const char *text = request_setting(request, "seconds");
+    char *end;
+
+    *limit_ms = 0;
+    if (request->given & OPTION_FROM)
+        return complain(EX_USAGE,
+                        "%s runs on this machine's own hardware, so it cannot take --from; "
+                        "run it on the machine that the dump came from",
+                        request->command->name);
+    if (!text)
+        return 0;
+
+    double seconds = strtod(text, &end);
+    if (*end || !(seconds >= 0.1 && seconds <= 3600))
+        return complain(EX_USAGE, "--seconds takes a number from 0.1 to 3600, not '%s'", text);
+    *limit_ms = (unsigned)(seconds * 1e3);
+    return 0;
+}
+
+static void draw_bar(void *data, double done, const char *doing)
+{
+    static const char full[] = "####################";
+    const int width = (int)strlen(full);
+
+    (void)data;
+    fprintf(stderr, "\r[%-*.*s] %3.0f%% %.50s\033[K", width, (int)(done * width), full, done * 100,
+            doing);
+}
+
+peerlane_progress_fn *progress_bar(void)
+{
+    const char *terminal = getenv("TERM");
+
+    return isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb")) ? draw_bar : NULL;
+}
+
+void clear_progress_bar(void)
+{
+    if (progress_bar())
+        fputs("\r\033[K", stderr);
+}
+
+const char *label_of(const struct peerlane *system, const char *name, const char *fallback)
+{
+    const struct peerlane_device *device;
+
+    return peerlane_find(system, name, &device) ? fallback
+                                                : text_of(device, PEERLANE_ATTR_LABEL, fallback);
+}
