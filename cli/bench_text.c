@@ -24,7 +24,8 @@ static double seconds_at(const struct peerlane_curve *curve, uint64_t wanted)
 }
 
 /* Every routine runs from the first node; only "auto" is shown from the second. */
-static bool is_from_second_node(const struct peerlane_area *area, const struct peerlane_curve *curve)
+static bool is_from_second_node(const struct peerlane_area *area,
+                                const struct peerlane_curve *curve)
 {
     unsigned first, node;
     bool is_far;
@@ -39,7 +40,8 @@ static const struct peerlane_curve *find_curve(const struct peerlane_area *area,
     const struct peerlane_curve *curve;
 
     for (size_t i = 0; (curve = peerlane_area_curve(area, i)); i++)
-        if (peerlane_curve_writes(curve) == write && !strcmp(peerlane_curve_routine(curve), routine))
+        if (peerlane_curve_writes(curve) == write &&
+            !strcmp(peerlane_curve_routine(curve), routine))
             break;
     return curve;
 }
@@ -66,7 +68,13 @@ static void print_row(const struct peerlane_area *area, const struct peerlane_cu
         double seconds = seconds_at(curve, shown_sizes[i]);
         double rate = seconds ? (double)shown_sizes[i] / seconds / 1e9 : 0;
 
-        printf("%9s", seconds ? phrase("%.*f", rate < 0.1 ? 3 : rate < 10 ? 2 : 1, rate).text : "-");
+        printf("%9s", seconds ? phrase("%.*f",
+                                       rate < 0.1  ? 3
+                                       : rate < 10 ? 2
+                                                   : 1,
+                                       rate)
+                                    .text
+                              : "-");
     }
     putchar('\n');
 }

@@ -18,7 +18,8 @@ static struct prediction predict(const struct peerlane *system, const struct pee
     struct peerlane_route *route;
 
     if (peerlane_find(system, peerlane_trial_from(trial), &from) ||
-        peerlane_find(system, peerlane_trial_to(trial), &to) || peerlane_route_new(from, to, &route))
+        peerlane_find(system, peerlane_trial_to(trial), &to) ||
+        peerlane_route_new(from, to, &route))
         return prediction;
     prediction.way = peerlane_route_effective_way(route);
     prediction.fabric = peerlane_route_fabric(route);
@@ -43,7 +44,8 @@ static struct json_object *json_of_trial(const struct peerlane *system,
     if (outcome == PEERLANE_OUTCOME_UNTESTED)
         return entry;
     json_put(entry, "result", json_new_text(peerlane_outcome_name(outcome)));
-    json_put(entry, "carriage", json_new_text(peerlane_carriage_name(peerlane_trial_carriage(trial))));
+    json_put(entry, "carriage",
+             json_new_text(peerlane_carriage_name(peerlane_trial_carriage(trial))));
     json_put(entry, "bytes_per_second",
              peerlane_trial_rate(trial, &rate) ? NULL : json_new_number(rate));
     json_put(entry, "link_bytes_per_second",
@@ -197,7 +199,8 @@ static void print_text(const struct peerlane *system, const struct peerlane_veri
         printf("peerlane check --runtimes looks for the cause.\n");
 }
 
-static int try_pairs(const struct request *request, const struct peerlane *system, unsigned limit_ms)
+static int try_pairs(const struct request *request, const struct peerlane *system,
+                     unsigned limit_ms)
 {
     const char *via = request_setting(request, "via"), *problem = NULL;
     const struct peerlane_device *devices[2] = {0};

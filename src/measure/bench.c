@@ -162,8 +162,11 @@ int peerlane_bench_run(const struct peerlane *system, const struct peerlane_devi
                        unsigned limit_ms, peerlane_progress_fn *progress, void *data,
                        struct peerlane_bench **out)
 {
-    struct task task = {.system = system, .runtime = &cuda_mappings, .done_after = 0.7,
-                        .progress = progress, .data = data};
+    struct task task = {.system = system,
+                        .runtime = &cuda_mappings,
+                        .done_after = 0.7,
+                        .progress = progress,
+                        .data = data};
     int error = start_task(&task, limit_ms);
 
     if (error)

@@ -5,7 +5,9 @@
 
 #include "measure/bench.h"
 
-enum { SETS = 8 }; /* room for 8192 CPUs, the most that Linux can be built for */
+enum {
+    SETS = 8
+}; /* room for 8192 CPUs, the most that Linux can be built for */
 
 /* The caller's own CPUs, since a child that has moved no longer has them all. */
 static bool cpus_of_node(const struct peerlane *system, unsigned node, cpu_set_t cpus[SETS])
@@ -57,7 +59,8 @@ struct placements placements_for(const struct peerlane *system, const char *addr
 
     /* Nodes are numbered socket by socket, so the most distant number is on another socket. */
     unsigned near = (unsigned)home;
-    unsigned far = labs((long)highest - (long)near) > labs((long)lowest - (long)near) ? highest : lowest;
+    unsigned far =
+        labs((long)highest - (long)near) > labs((long)lowest - (long)near) ? highest : lowest;
     placements.count = 0;
     if (cpus_of_node(system, near, cpus))
         placements.items[placements.count++] = (struct placement){true, false, near};

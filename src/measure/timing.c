@@ -54,7 +54,8 @@ static void list_routines(struct run *run)
     const struct peerlane_copier *copier;
 
     if (allocation->bytes) {
-        add_routine(run, (struct routine){"auto", .copier = peerlane_copier_for(allocation->mapping)});
+        add_routine(run,
+                    (struct routine){"auto", .copier = peerlane_copier_for(allocation->mapping)});
         /* memcpy's unaligned accesses fault on arm64's Device memory. */
         if (allocation->mapping >= PEERLANE_MAPPING_WRITE_COMBINING)
             add_routine(run, (struct routine){"memcpy", .plain = memcpy});
@@ -163,7 +164,8 @@ static bool time_direction(struct run *run, struct placement placement, bool wri
 {
     run->write = write;
     for (size_t i = 0; i < run->routine_count; i++) {
-        struct peerlane_curve *curve = run->routines[i].curve = &run->area->curves[run->area->count];
+        struct peerlane_curve *curve = run->routines[i].curve =
+            &run->area->curves[run->area->count];
 
         *curve = (struct peerlane_curve){.write = write, .placement = placement};
         snprintf(curve->routine, sizeof(curve->routine), "%s", run->routines[i].name);

@@ -53,7 +53,8 @@ static bool prepare(struct attempt *attempt, const struct buffers *buffers, enum
     return conclude(attempt, PEERLANE_OUTCOME_FAILED);
 }
 
-static bool judge(struct attempt *attempt, const struct buffers *buffers, size_t offset, size_t size)
+static bool judge(struct attempt *attempt, const struct buffers *buffers, size_t offset,
+                  size_t size)
 {
     const unsigned char *sent = buffers->patterns[SOURCE], *old = buffers->patterns[DESTINATION];
     const unsigned char *found = buffers->found;
@@ -72,7 +73,8 @@ static bool judge(struct attempt *attempt, const struct buffers *buffers, size_t
                          "a copy of %zu bytes reported success, but nothing arrived", size);
         else
             fail_because(&attempt->trial.detail, "%zu of %zu bytes %s, the first at offset %zu",
-                         wrong, size, stale == wrong && wrong > 1 ? "never arrived" : "came out wrong", first);
+                         wrong, size,
+                         stale == wrong && wrong > 1 ? "never arrived" : "came out wrong", first);
     } else if (memcmp(found, old, offset) != 0 ||
                memcmp(found + end, old + end, BUFFER_SIZE - end) != 0) {
         fail_because(&attempt->trial.detail, "a copy of %zu bytes changed bytes outside its range",

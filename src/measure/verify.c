@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_LIMIT_MS = 30000 };
+enum {
+    DEFAULT_LIMIT_MS = 30000
+};
 
 struct plan {
     struct peerlane_verify *verify;
@@ -149,7 +151,9 @@ static void plan_untested(struct plan *plan, const char *from, const char *to)
         fail_because(&trial.detail, "no one runtime lists both devices");
     else
         fail_because(&trial.detail, "no runtime lists %s",
-                     has_from ? to : has_to ? from : "either device");
+                     has_from ? to
+                     : has_to ? from
+                              : "either device");
     add_trial(plan, &trial);
 }
 
@@ -218,8 +222,9 @@ int peerlane_verify_run(const struct peerlane *system, const struct peerlane_dev
         return -ENOMEM;
     if (!limit_ms)
         limit_ms = DEFAULT_LIMIT_MS;
-    plan.verify->devices_missing = !a && !peerlane_record_str(peerlane_system_record(system),
-                                                              PEERLANE_ATTR_DEVICES_MISSING, &missing);
+    plan.verify->devices_missing =
+        !a && !peerlane_record_str(peerlane_system_record(system), PEERLANE_ATTR_DEVICES_MISSING,
+                                   &missing);
     if (progress)
         progress(data, 0, "asking the runtimes");
     plan.error = ask_runtimes(plan.verify, runtime, limit_ms);

@@ -2,7 +2,9 @@
 
 #include "measure/job.h"
 
-enum { PEER_RUNTIME_COUNT = 3 };
+enum {
+    PEER_RUNTIME_COUNT = 3
+};
 
 struct peerlane_trial {
     const struct peer_runtime *runtime; /* NULL if none has both devices */

@@ -28,7 +28,9 @@ struct endpoint {
 /* Takes a runtime's spelling of a PCI address. */
 void endpoint_set_address(struct endpoint *endpoint, const char *text);
 
-enum { ENDPOINTS_MAX = 128 };
+enum {
+    ENDPOINTS_MAX = 128
+};
 
 struct endpoints {
     size_t count;

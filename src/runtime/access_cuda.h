@@ -60,7 +60,7 @@ struct cuda_access {
     unsigned error; /* of the last call */
 };
 
-#define CUDA_CALL(cuda, why, name, ...) \
+#define CUDA_CALL(cuda, why, name, ...)                                                            \
     cuda_succeeded(cuda, why, #name, (cuda)->calls.name(__VA_ARGS__))
 
 bool cuda_succeeded(struct cuda_access *cuda, struct reason *why, const char *call, unsigned error);

@@ -23,7 +23,12 @@ struct gdr_info {
     uint64_t tm_cycles;
     uint32_t cycles_per_ms;
     unsigned mapped : 1, wc_mapping : 1;
-    enum { GDR_NONE, GDR_WC, GDR_CACHING, GDR_DEVICE } mapping_type;
+    enum {
+        GDR_NONE,
+        GDR_WC,
+        GDR_CACHING,
+        GDR_DEVICE
+    } mapping_type;
 };
 
 struct gdr_calls {
@@ -114,9 +119,9 @@ static bool copy_by_gdrcopy(void *state, bool write, void *host, size_t size, st
 {
     const struct session *session = state;
     const struct gdr_calls *gdr = &session->gdr;
-    int error = write
-                    ? gdr->gdr_copy_to_mapping(session->gdr_handle, session->gdr_mapped, host, size)
-                    : gdr->gdr_copy_from_mapping(session->gdr_handle, host, session->gdr_mapped, size);
+    int error =
+        write ? gdr->gdr_copy_to_mapping(session->gdr_handle, session->gdr_mapped, host, size)
+              : gdr->gdr_copy_from_mapping(session->gdr_handle, host, session->gdr_mapped, size);
 
     return !error || fail_because(why, "gdrcopy's copy gave error %d", error);
 }
@@ -159,8 +164,10 @@ static bool map_by_gdrcopy(void *state, struct allocation *allocation, struct re
     int error = calls->gdr_pin_buffer(gdr, (unsigned long)session->vram, allocation->size, 0, 0,
                                       &session->gdr_handle);
     if (error)
-        return fail_because(why, "gdr_pin_buffer gave error %d; it needs a GPU with GPUDirect "
-                                 "RDMA, and room in BAR1", error);
+        return fail_because(why,
+                            "gdr_pin_buffer gave error %d; it needs a GPU with GPUDirect "
+                            "RDMA, and room in BAR1",
+                            error);
     error = calls->gdr_map(gdr, session->gdr_handle, &session->gdr_mapped, allocation->size);
     if (error)
         return fail_because(why, "gdr_map gave error %d", error);
@@ -184,8 +191,10 @@ static bool map_by_dma_buf(void *state, struct allocation *allocation, struct re
     if (!CALL(cuDriverGetVersion, &version))
         return false;
     if (version < FIRST_WITH_DMA_BUF_MMAP || !session->cuda.calls.cuMemGetHandleForAddressRange)
-        return fail_because(why, "mapping a dma-buf needs a driver for CUDA 13.3, and this one is "
-                                 "for %d.%d", version / 1000, version % 1000 / 10);
+        return fail_because(why,
+                            "mapping a dma-buf needs a driver for CUDA 13.3, and this one is "
+                            "for %d.%d",
+                            version / 1000, version % 1000 / 10);
     if (!has_attribute(session, CUDA_HAS_DMA_BUF))
         return fail_because(why, "the driver exports no dma-buf for this GPU");
     if (!allocate_vram(session, allocation, why) ||
@@ -230,7 +239,9 @@ static bool leave_unmapped(void *state, struct allocation *allocation, struct re
 const struct mapping_runtime cuda_mappings = {
     .name = "cuda",
     .open = open_device,
-    .allocators = {{"gdrcopy", map_by_gdrcopy}, {"cuda-dma-buf", map_by_dma_buf},
-                   {"cuda-host", map_host_memory}, {"cuda", leave_unmapped}},
+    .allocators = {{"gdrcopy", map_by_gdrcopy},
+                   {"cuda-dma-buf", map_by_dma_buf},
+                   {"cuda-host", map_host_memory},
+                   {"cuda", leave_unmapped}},
     .allocator_count = 4,
 };

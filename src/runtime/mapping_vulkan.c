@@ -185,10 +185,10 @@ static void *open_device(const char *address, struct endpoint *device, struct re
 static bool create_buffer(struct session *session, size_t size, VkMemoryPropertyFlags wanted,
                           struct buffer *buffer, struct reason *why)
 {
-    const VkBufferCreateInfo creation = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = size,
-        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    const VkBufferCreateInfo creation = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                         .size = size,
+                                         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                                                  VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VkPhysicalDeviceMemoryProperties memory;
     VkMemoryRequirements needs;
 

@@ -34,10 +34,18 @@ struct state {
 static bool load(struct calls *hip, struct reason *why)
 {
     static const struct library_symbol symbols[] = {
-        SYMBOL(hipGetErrorName), SYMBOL(hipGetDeviceCount), SYMBOL(hipDeviceGetName),
-        SYMBOL(hipDeviceGetPCIBusId), SYMBOL(hipDeviceCanAccessPeer),
-        SYMBOL(hipDeviceEnablePeerAccess), SYMBOL(hipSetDevice), SYMBOL(hipDeviceSynchronize),
-        SYMBOL(hipMalloc), SYMBOL(hipMemcpyHtoD), SYMBOL(hipMemcpyDtoH), SYMBOL(hipMemcpyPeer),
+        SYMBOL(hipGetErrorName),
+        SYMBOL(hipGetDeviceCount),
+        SYMBOL(hipDeviceGetName),
+        SYMBOL(hipDeviceGetPCIBusId),
+        SYMBOL(hipDeviceCanAccessPeer),
+        SYMBOL(hipDeviceEnablePeerAccess),
+        SYMBOL(hipSetDevice),
+        SYMBOL(hipDeviceSynchronize),
+        SYMBOL(hipMalloc),
+        SYMBOL(hipMemcpyHtoD),
+        SYMBOL(hipMemcpyDtoH),
+        SYMBOL(hipMemcpyPeer),
     };
 
     return !library_open(hip_sonames, symbols, COUNT_OF(symbols), hip, why->text,
