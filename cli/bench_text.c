@@ -122,7 +122,7 @@ static void print_comparison(const struct peerlane_area *area, bool write)
     int error = peerlane_area_crossover(area, write, &size);
 
     if (ours && library && loop)
-        printf("  At 64 KiB, auto %s %.2f times as fast as memcpy and %.1f times a plain loop.\n",
+        printf("  At 64 KiB, auto %s at %.2fx the speed of memcpy, %.1fx a plain loop's.\n",
                write ? "writes" : "reads", library / ours, loop / ours);
     if (!error)
         printf("  The DMA engine overtakes CPU %s at %s.\n", noun, phrase_of_size(size).text);

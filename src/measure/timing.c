@@ -7,7 +7,8 @@
 #include "measure/copy.h"
 
 enum {
-    ROUNDS = 9,
+    ROUNDS = 64,
+    LARGE = 4 * MIB, /* one copy outlasts a batch, so such a size gets more time */
     ALWAYS_MEASURED = 64 * KIB,
     SLOWEST_SHARE = 50, /* a curve ends before one copy takes this part of the area's time */
 };
@@ -120,7 +121,10 @@ static bool sample(struct run *run, struct routine *routine, size_t size, double
     return true;
 }
 
-/* Routines take turns, so that a disturbance cannot fall on one alone; the best batch counts. */
+/*
+ * Routines take turns, forward and back, so that neither a disturbance nor the caches that another
+ * left behind can fall on one alone. The best batch counts.
+ */
 static bool time_size(struct run *run, size_t size)
 {
     double start = seconds_now();
@@ -135,10 +139,16 @@ static bool time_size(struct run *run, size_t size)
         routine->repeats = 1;
         routine->best = 0;
     }
-    for (int round = 0; round < ROUNDS && (round < 2 || seconds_now() < start + allowed); round++)
-        for (size_t i = 0; i < run->routine_count; i++)
-            if (run->routines[i].curve && !sample(run, &run->routines[i], size, batch))
+    if (size >= LARGE)
+        allowed *= 3;
+    for (int round = 0; round < ROUNDS && (round < 2 || seconds_now() < start + allowed); round++) {
+        for (size_t i = 0; i < run->routine_count; i++) {
+            struct routine *routine = &run->routines[round % 2 ? run->routine_count - 1 - i : i];
+
+            if (routine->curve && !sample(run, routine, size, batch))
                 return false;
+        }
+    }
     for (size_t i = 0; i < run->routine_count; i++) {
         struct peerlane_curve *curve = run->routines[i].curve;
 

@@ -24,6 +24,15 @@ void *new_state(size_t size, struct reason *why)
     return state;
 }
 
+bool load_calls(const char *const *sonames, const struct library_symbol *symbols, size_t count,
+                void *table, struct reason *why)
+{
+    struct reason failure;
+
+    return !library_open(sonames, symbols, count, table, failure.text, sizeof(failure.text)) ||
+           fail_because(why, "%s", failure.text);
+}
+
 void endpoint_set_address(struct endpoint *endpoint, const char *text)
 {
     pci_address address;

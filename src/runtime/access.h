@@ -8,6 +8,7 @@
 
 #include "base/macros.h"
 #include "model/address.h"
+#include "runtime/library.h"
 
 struct reason {
     char text[256];
@@ -17,6 +18,9 @@ struct reason {
 bool fail_because(struct reason *why, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Zeroed memory, or NULL and a reason. */
 void *new_state(size_t size, struct reason *why);
+/* As library_open, but `why` is left alone on success. */
+bool load_calls(const char *const *sonames, const struct library_symbol *symbols, size_t count,
+                void *table, struct reason *why);
 
 /* One device of a runtime. */
 struct endpoint {

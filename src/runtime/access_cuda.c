@@ -1,7 +1,5 @@
 #include "runtime/access_cuda.h"
 
-#include "runtime/library.h"
-
 bool cuda_succeeded(struct cuda_access *cuda, struct reason *why, const char *call, unsigned error)
 {
     const char *name = NULL;
@@ -25,8 +23,7 @@ bool cuda_access_start(struct cuda_access *cuda, struct reason *why)
     static const struct library_symbol symbols[] = {CUDA_MEMORY_CALLS(REQUIRED)
                                                         CUDA_NEWER_MEMORY_CALLS(OPTIONAL)};
 
-    return !library_open(cuda_sonames, symbols, COUNT_OF(symbols), &cuda->calls, why->text,
-                         sizeof(why->text)) &&
+    return load_calls(cuda_sonames, symbols, COUNT_OF(symbols), &cuda->calls, why) &&
            CUDA_CALL(cuda, why, cuInit, 0);
 }
 

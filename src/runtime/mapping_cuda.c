@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 
 #include "runtime/access_cuda.h"
-#include "runtime/library.h"
 
 enum {
     GPU_PAGE = 64 * KIB,
@@ -151,7 +150,7 @@ static bool map_by_gdrcopy(void *state, struct allocation *allocation, struct re
     struct gdr_calls *calls = &session->gdr;
     struct gdr_info info = {0};
 
-    if (library_open(sonames, symbols, COUNT_OF(symbols), calls, why->text, sizeof(why->text)))
+    if (!load_calls(sonames, symbols, COUNT_OF(symbols), calls, why))
         return false;
 
     void *gdr = calls->gdr_open();

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 
-#include "runtime/library.h"
-
 // clang-format off
 #define CALLS(X) \
     X(vkCreateInstance) X(vkEnumeratePhysicalDevices) X(vkEnumerateDeviceExtensionProperties) \
@@ -172,9 +170,7 @@ static void *open_device(const char *address, struct endpoint *device, struct re
     static const struct library_symbol symbols[] = {CALLS(SYMBOL)};
     struct session *session = new_state(sizeof(*session), why);
 
-    if (session &&
-        !library_open(vulkan_sonames, symbols, COUNT_OF(symbols), &session->vk, why->text,
-                      sizeof(why->text)) &&
+    if (session && load_calls(vulkan_sonames, symbols, COUNT_OF(symbols), &session->vk, why) &&
         choose_device(session, address, device, why))
         return session;
     free(session);

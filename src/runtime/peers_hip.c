@@ -1,5 +1,4 @@
 #include "runtime/access.h"
-#include "runtime/library.h"
 
 enum {
     HIP_OUT_OF_MEMORY = 2,
@@ -48,8 +47,7 @@ static bool load(struct calls *hip, struct reason *why)
         SYMBOL(hipMemcpyPeer),
     };
 
-    return !library_open(hip_sonames, symbols, COUNT_OF(symbols), hip, why->text,
-                         sizeof(why->text));
+    return load_calls(hip_sonames, symbols, COUNT_OF(symbols), hip, why);
 }
 
 static bool explain(const struct calls *hip, struct reason *why, const char *call, unsigned error)

@@ -6,8 +6,6 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
-#include "runtime/library.h"
-
 // clang-format off
 #define CALLS(X) \
     X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContext) \
@@ -50,8 +48,7 @@ static bool find_devices(struct state *state, struct reason *why)
     cl_platform_id platforms[PLATFORMS_MAX];
     cl_uint platform_count = 0;
 
-    if (library_open(opencl_sonames, symbols, COUNT_OF(symbols), &state->cl, why->text,
-                     sizeof(why->text)))
+    if (!load_calls(opencl_sonames, symbols, COUNT_OF(symbols), &state->cl, why))
         return false;
     if (state->cl.clGetPlatformIDs(PLATFORMS_MAX, platforms, &platform_count))
         return fail_because(why, "no OpenCL driver is installed");
