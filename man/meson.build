@@ -14,7 +14,7 @@ meson.add_install_script(find_program('../tools/link-manual-pages'), get_option(
 if meson.can_run_host_binaries()
   tables = executable('tables', 'tables.c', include_directories: public_include,
                       link_with: libpeerlane)
-  foreach table : ['attributes']
+  foreach table : ['attributes', 'findings']
     source = custom_target(output: 'peerlane-@0@.7.scd'.format(table),
                            command: [tables, table], capture: true)
     custom_target(input: source, output: '@BASENAME@', command: scdoc, feed: true, capture: true,

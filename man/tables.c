@@ -35,10 +35,34 @@ static void print_attributes(void)
     puts("# SEE ALSO\n\n*peerlane*(1), *peerlane_get_u64*(3)");
 }
 
+static void print_findings(void)
+{
+    static const char *const headings[] = {
+        [PEERLANE_TOPIC_MEANING] = "",
+        [PEERLANE_TOPIC_IMPACT] = "*Why it matters.* ",
+        [PEERLANE_TOPIC_CONFIRMATION] = "*To confirm it.* ",
+        [PEERLANE_TOPIC_REMEDY] = "*What helps.* ",
+    };
+    const char *id;
+
+    puts("peerlane-findings(7)\n\n# NAME\n\npeerlane-findings - what each finding means\n\n# "
+         "FINDINGS\n");
+    for (size_t i = 0; (id = peerlane_rule_id(i)); i++) {
+        printf("## %s (at most %s)\n\n", id, peerlane_severity_name(peerlane_rule_severity(id)));
+        for (enum peerlane_topic topic = PEERLANE_TOPIC_MEANING; topic <= PEERLANE_TOPIC_REMEDY;
+             topic++)
+            print_escaped(headings[topic], peerlane_rule_text(id, topic), "\n\n");
+    }
+    puts("# SEE ALSO\n\n*peerlane-check*(1), *peerlane-explain*(1)");
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 2 || strcmp(argv[1], "attributes") != 0)
+    if (argc != 2)
         return 64;
-    print_attributes();
+    if (!strcmp(argv[1], "attributes"))
+        print_attributes();
+    else
+        print_findings();
     return fflush(stdout) != 0;
 }

@@ -49,6 +49,42 @@ static void put_findings(FILE *out, const struct peerlane_findings *findings)
     }
 }
 
+static void put_fix(FILE *out, const struct peerlane_findings *findings)
+{
+    static const struct {
+        enum peerlane_fix_list list;
+        const char *heading;
+        bool is_code;
+    } sections[] = {
+        {PEERLANE_FIX_COMMANDS, "Until the next reset, as root", true},
+        {PEERLANE_FIX_UNDO, "To undo that", true},
+        {PEERLANE_FIX_BOOT_OPTIONS,
+         "For good, add to the kernel command line (GRUB needs quotes round a ;)", true},
+        {PEERLANE_FIX_REPLACED, "These replace the present options", true},
+        {PEERLANE_FIX_COSTS, "What it costs", false},
+        {PEERLANE_FIX_LIMITS, "What no setting changes", false},
+    };
+    struct peerlane_fix *fix;
+    const char *text;
+    size_t count = 0;
+
+    if (peerlane_fix_new(findings, &fix))
+        out_of_memory();
+    put_element(out, "h2", "The fix");
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        if (!peerlane_fix_text(fix, sections[i].list, 0))
+            continue;
+        put_element(out, "h3", sections[i].heading);
+        fputs(sections[i].is_code ? "<pre>" : "<ul>", out);
+        for (size_t j = 0; (text = peerlane_fix_text(fix, sections[i].list, j)); j++, count++)
+            put_element(out, sections[i].is_code ? "code" : "li", text);
+        fputs(sections[i].is_code ? "</pre>\n" : "</ul>\n", out);
+    }
+    if (!count)
+        put_element(out, "p", "No change is proposed.");
+    peerlane_fix_free(fix);
+}
+
 static struct json_object *json_of_choice(const struct peerlane_route *route)
 {
     struct json_object *choice = json_new_object();
@@ -122,6 +158,7 @@ int export_html(FILE *out, const struct subject *subject)
     put_picker(out, subject, &layout, "to", "to");
     fputs("<div id=\"answer\" aria-live=\"polite\"></div>\n", out);
     put_findings(out, subject->findings);
+    put_fix(out, subject->findings);
     fputs("</aside>\n</main>\n", out);
     put_data(out, subject, &layout);
     fprintf(out, "<script>\n%s</script>\n</body>\n</html>\n", page_js);

@@ -10,10 +10,10 @@ from support.servers import eventually, free_port, make_server, running
 
 
 def configure(home, server):
-    """The node claims the made-up server's sockets, and empty files stand in for its GPUs."""
+    """The node claims the made-up server's sockets, and harmless devices stand in for its GPUs."""
     (home / "gres.conf").write_text(run("export", "gres", "--from", server).stdout.replace("/dev/", f"{home}/"))
-    for minor in range(4):
-        (home / f"nvidia{minor}").touch()
+    for minor, name in enumerate(["null", "zero", "full", "urandom"]):
+        (home / f"nvidia{minor}").symlink_to(f"/dev/{name}")
     (home / "health").write_text(f'#!/bin/sh\nexport PATH={PROGRAM.parent} SLURM_CONF={home}/slurm.conf\n'
                                  f'exec {REPOSITORY}/deploy/slurm/peerlane-health-check --from {home}/machine\n')
     (home / "health").chmod(0o755)
@@ -62,7 +62,7 @@ def test_slurm_takes_the_gpus_collects_snapshots_and_drains(tmp_path):
         assert "Gres=gpu:4(S:0-1)" in shell("scontrol show node node1")
         assert re.findall(r"File=\S+/(nvidia\d) Cores=(\S+)", shell("slurmd -G -N node1 2>&1")) == [
             ("nvidia3", "0-31"), ("nvidia2", "0-31"), ("nvidia1", "32-63"), ("nvidia0", "32-63")]
-        assert shell("srun --gres=gpu:2 -n1 -c2 printenv SLURM_STEP_GPUS") in ("0,1\n", "2,3\n")
+        assert shell("srun --gres=gpu:2 -n1 -c2 printenv CUDA_VISIBLE_DEVICES") in ("0,1\n", "2,3\n")
 
         [line] = re.findall(r"(?m)^sudo (srun .*)", (REPOSITORY / "docs/clusters.md").read_text())
         shell(f"mkdir snapshots && {line}")
