@@ -78,18 +78,18 @@ static void print_json(const struct request *request, const struct peerlane *sys
 
 static void print_text(const struct peerlane *system, const struct peerlane_device *chosen)
 {
-    const struct peerlane_device *device;
-    size_t shown = 0;
+    const struct peerlane_device *device, *previous = NULL;
 
     print_caveats(stdout, system);
     for (size_t i = 0; (device = peerlane_device_at(system, i)); i++) {
         if (!is_shown(device, chosen))
             continue;
-        if (shown++)
+        if (previous)
             putchar('\n');
-        print_memory(device);
+        print_memory(device, previous);
+        previous = device;
     }
-    if (!shown)
+    if (!previous)
         puts("No GPU was found.");
 }
 

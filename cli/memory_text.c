@@ -1,5 +1,8 @@
 #include "memory_text.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum {
     MARGIN = 15 /* where the text beside a topic starts */
 };
@@ -21,18 +24,20 @@ const struct peerlane_record *claimant(const struct peerlane_record *gpu)
     return gpu;
 }
 
-/* One line, and below it the sentences of `detail` if the record has them. */
-static void print_topic(const char *topic, const char *answer, const struct peerlane_record *record,
-                        enum peerlane_attr detail)
+static void print_topic(const char *topic, const char *answer)
 {
-    const char *text;
-
     print_tinted(TINT_FAINT, "  %-*s", MARGIN - 2, topic);
     print_wrapped(MARGIN, answer);
-    if (record && !peerlane_record_str(record, detail, &text)) {
-        printf("%*s", MARGIN, "");
-        print_wrapped(MARGIN, text);
-    }
+}
+
+static void print_detail(const struct peerlane_device *device,
+                         const struct peerlane_device *previous, enum peerlane_attr attr)
+{
+    const char *text = text_of(device, attr, NULL);
+
+    if (text)
+        print_topic("",
+                    previous && !strcmp(text, text_of(previous, attr, "")) ? "As above." : text);
 }
 
 static struct phrase phrase_of_sizes(const struct peerlane_record *bar)
@@ -54,10 +59,9 @@ static void print_bars(const struct peerlane_record *record)
 
     if (!is_known(record, PEERLANE_ATTR_BARS))
         print_topic("BARs",
-                    phrase("unknown: %s",
+                    phrase("unknown: %s; lspci -vv shows them",
                            peerlane_origin_text(peerlane_record_origin(record, PEERLANE_ATTR_BARS)))
-                        .text,
-                    NULL, 0);
+                        .text);
     for (size_t i = 0; !peerlane_record_item(record, PEERLANE_ATTR_BARS, i, &bar); i++) {
         bool numbered = is_known(bar, PEERLANE_ATTR_BAR_INDEX);
 
@@ -96,23 +100,23 @@ static struct phrase phrase_of_visible(const struct peerlane_record *record)
     return phrase("unknown");
 }
 
-static void print_mapping(const struct peerlane_device *device)
+static void print_mapping(const struct peerlane_device *device,
+                          const struct peerlane_device *previous)
 {
     const struct peerlane_record *record = peerlane_device_record(device);
     const char *sign = text_of(device, PEERLANE_ATTR_COHERENT_SIGN, NULL);
 
     if (is_known(record, PEERLANE_ATTR_VISIBLE_DETAIL))
-        print_topic("CPU sees", phrase_of_visible(record).text, record,
-                    PEERLANE_ATTR_VISIBLE_DETAIL);
-    print_topic("CPU mapping", TEXT_OF_ATTR(record, PEERLANE_ATTR_CPU_MAPPING), record,
-                PEERLANE_ATTR_CPU_ACCESS);
+        print_topic("CPU sees", phrase_of_visible(record).text);
+    print_detail(device, previous, PEERLANE_ATTR_VISIBLE_DETAIL);
+    print_topic("CPU mapping", TEXT_OF_ATTR(record, PEERLANE_ATTR_CPU_MAPPING));
+    print_detail(device, previous, PEERLANE_ATTR_CPU_ACCESS);
     print_topic("Coherent",
-                sign ? phrase("yes: %s", sign).text : TEXT_OF_ATTR(record, PEERLANE_ATTR_COHERENT),
-                NULL, 0);
+                sign ? phrase("yes: %s", sign).text : TEXT_OF_ATTR(record, PEERLANE_ATTR_COHERENT));
     if (flag_of(device, PEERLANE_ATTR_SHARES_DRAM))
-        print_topic("Shares DRAM", "yes", NULL, 0);
+        print_topic("Shares DRAM", "yes");
     if (is_known(record, PEERLANE_ATTR_MEMORY_NODE))
-        print_topic("Memory node", TEXT_OF_ATTR(record, PEERLANE_ATTR_MEMORY_NODE), NULL, 0);
+        print_topic("Memory node", TEXT_OF_ATTR(record, PEERLANE_ATTR_MEMORY_NODE));
 }
 
 static void print_claims(const struct peerlane_record *record)
@@ -122,7 +126,7 @@ static void print_claims(const struct peerlane_record *record)
     const char *conflict;
 
     if (peerlane_record_item(record, PEERLANE_ATTR_SVM, 0, &claim)) {
-        print_topic("SVM", "unknown: no runtime has answered for this device", NULL, 0);
+        print_topic("SVM", "unknown: no runtime has answered for this device");
         return;
     }
     table_add(&table, TINT_FAINT, "%-*s", MARGIN - 4, "SVM");
@@ -138,34 +142,52 @@ static void print_claims(const struct peerlane_record *record)
         if (!peerlane_record_str(claim, PEERLANE_ATTR_SVM_CONFLICT, &conflict))
             print_topic(
                 "Conflict",
-                phrase("%s %s", TEXT_OF_ATTR(claim, PEERLANE_ATTR_RUNTIME_ID), conflict).text, NULL,
-                0);
+                phrase("%s %s", TEXT_OF_ATTR(claim, PEERLANE_ATTR_RUNTIME_ID), conflict).text);
+}
+
+/* "A, B (what to do)" for those in one state; NULL if there are none. The caller frees it. */
+static char *list_prerequisites(const struct peerlane_record *record, uint64_t wanted)
+{
+    const struct peerlane_record *need;
+    char *list = NULL;
+    uint64_t state;
+
+    for (size_t i = 0; !peerlane_record_item(record, PEERLANE_ATTR_SVM_PREREQUISITES, i, &need);
+         i++) {
+        const char *advice = "";
+        char *shorter = list;
+
+        if (peerlane_record_u64(need, PEERLANE_ATTR_PREREQUISITE_STATE, &state) || state != wanted)
+            continue;
+        if (state == PEERLANE_PREREQUISITE_MISSING)
+            peerlane_record_str(need, PEERLANE_ATTR_PREREQUISITE_ADVICE, &advice);
+        if (asprintf(&list, "%s%s %s%s%s%s",
+                     shorter ? shorter
+                             : peerlane_attr_word(PEERLANE_ATTR_PREREQUISITE_STATE, state),
+                     shorter ? ";" : ":", TEXT_OF_ATTR(need, PEERLANE_ATTR_PREREQUISITE_NAME),
+                     *advice ? " (" : "", advice, *advice ? ")" : "") < 0)
+            out_of_memory();
+        free(shorter);
+    }
+    return list;
 }
 
 static void print_prerequisites(const struct peerlane_record *record)
 {
-    static const enum tint tints[] = {TINT_FAINT, TINT_GOOD, TINT_WARNING, TINT_WARNING};
-    const struct peerlane_record *need;
-    const char *advice;
-    uint64_t state;
+    const char *topic = "malloc needs";
 
-    for (size_t i = 0; !peerlane_record_item(record, PEERLANE_ATTR_SVM_PREREQUISITES, i, &need) &&
-                       !peerlane_record_u64(need, PEERLANE_ATTR_PREREQUISITE_STATE, &state);
-         i++) {
-        const char *name = TEXT_OF_ATTR(need, PEERLANE_ATTR_PREREQUISITE_NAME);
+    for (uint64_t state = PEERLANE_PREREQUISITE_UNSUPPORTED + 1; state--;) {
+        char *list = list_prerequisites(record, state);
 
-        print_tinted(TINT_FAINT, "  %-*s", MARGIN - 2, i ? "" : "malloc needs");
-        print_tinted(tints[state], "%-13s", TEXT_OF_ATTR(need, PEERLANE_ATTR_PREREQUISITE_STATE));
-        /* Where to look for what is not known is left to JSON, since offline that is most of it. */
-        if (state == PEERLANE_PREREQUISITE_MISSING &&
-            !peerlane_record_str(need, PEERLANE_ATTR_PREREQUISITE_ADVICE, &advice))
-            print_wrapped(MARGIN + 13, phrase("%s: %s", name, advice).text);
-        else
-            print_wrapped(MARGIN + 13, name);
+        if (list) {
+            print_topic(topic, list);
+            topic = "";
+        }
+        free(list);
     }
 }
 
-void print_memory(const struct peerlane_device *device)
+void print_memory(const struct peerlane_device *device, const struct peerlane_device *previous)
 {
     const struct peerlane_record *record = peerlane_device_record(device);
     bool on_pci = is_known(record, PEERLANE_ATTR_BDF);
@@ -175,7 +197,7 @@ void print_memory(const struct peerlane_device *device)
         print_bars(record);
     if (peerlane_device_kind(device) == PEERLANE_KIND_GPU ||
         is_known(record, PEERLANE_ATTR_CPU_MAPPING))
-        print_mapping(device);
+        print_mapping(device, previous);
     print_claims(claimant(record));
     print_prerequisites(record);
     if (on_pci)
@@ -183,6 +205,5 @@ void print_memory(const struct peerlane_device *device)
                     phrase("ATS %s, PRI %s, PASID %s", TEXT_OF_ATTR(record, PEERLANE_ATTR_ATS),
                            TEXT_OF_ATTR(record, PEERLANE_ATTR_PRI),
                            TEXT_OF_ATTR(record, PEERLANE_ATTR_PASID))
-                        .text,
-                    NULL, 0);
+                        .text);
 }

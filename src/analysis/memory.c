@@ -1,9 +1,8 @@
 /* Whether a GPU's memory is coherent with the CPU, and how the CPU can best map it. */
 #include "analysis/memory.h"
 
-#include <string.h>
-
 #include "analysis/findings/hardware.h"
+#include "base/text.h"
 #include "model/derive.h"
 
 enum {
@@ -117,6 +116,18 @@ static void set_mapping(struct peerlane_device *gpu, enum peerlane_mapping mappi
     fact_set_text(&gpu->facts, PEERLANE_ATTR_CPU_ACCESS, meaning, PEERLANE_FROM_INFERENCE);
 }
 
+static bool booted_without_pat(const struct peerlane *system)
+{
+    for (const char *at = fact_text(&system->facts, PEERLANE_ATTR_CMDLINE); at;
+         at = skip_past(at, " ")) {
+        const char *end = skip_prefix(at, "nopat");
+
+        if (end && (*end == ' ' || !*end))
+            return true;
+    }
+    return false;
+}
+
 static void derive_mapping(struct peerlane_device *gpu)
 {
     const struct peerlane_record *bar = vram_bar(gpu);
@@ -125,7 +136,7 @@ static void derive_mapping(struct peerlane_device *gpu)
     if (fact_is(&gpu->facts, PEERLANE_ATTR_COHERENT, true))
         set_mapping(gpu, PEERLANE_MAPPING_CACHED,
                     "Loads and stores move whole cache lines and the CPU prefetches, so reads are "
-                    "about as fast as writes. That holds over the coherent link; a mapping of the "
+                    "fast too. That holds over the coherent link; a mapping of the "
                     "PCIe BAR is still not cached.");
     else if (shared && device_is_vendor(gpu, VENDOR_INTEL))
         set_mapping(gpu, PEERLANE_MAPPING_CACHED,
@@ -138,7 +149,7 @@ static void derive_mapping(struct peerlane_device *gpu)
         set_mapping(gpu, PEERLANE_MAPPING_UNCACHED,
                     "The BAR is not prefetchable, so each load and each store is a PCIe "
                     "transaction of its own. Both are slow; use the GPU's copy engine.");
-    else if (list_has_word(fact_text(&gpu->system->facts, PEERLANE_ATTR_CMDLINE), "nopat"))
+    else if (booted_without_pat(gpu->system))
         set_mapping(gpu, PEERLANE_MAPPING_UNCACHED,
                     "The boot option nopat takes write-combining away, unless an MTRR covers the "
                     "BAR. Each load and each store is a PCIe transaction of its own.");

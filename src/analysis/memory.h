@@ -14,5 +14,3 @@ void derive_visible_memory(struct peerlane_device *gpu);
 
 /* The prerequisites of system SVM, and where a runtime's claim disagrees with them. */
 void derive_svm(struct peerlane_device *gpu);
-/* Whether a list of words between spaces, which may be NULL, has this one. */
-bool list_has_word(const char *list, const char *word);

@@ -42,17 +42,6 @@ unsigned peerlane_svm_capabilities(bool resources_from_user_memory, bool system_
     return resources_from_user_memory && system_svm ? PEERLANE_SVM_FINE_SYSTEM : 0;
 }
 
-bool list_has_word(const char *list, const char *word)
-{
-    for (; list; list = skip_past(list, " ")) {
-        const char *end = skip_prefix(list, word);
-
-        if (end && (*end == ' ' || !*end))
-            return true;
-    }
-    return false;
-}
-
 static enum answer answer(bool known, bool value)
 {
     return !known ? UNKNOWN : value ? YES : NO;
@@ -85,8 +74,9 @@ static void need(struct needs *needs, enum answer met, struct need what)
 static void need_option(struct needs *needs, const char *option)
 {
     const char *set = fact_text(needs->machine, PEERLANE_ATTR_SVM_KERNEL_OPTIONS);
+    const char *value = skip_past(set, option);
 
-    need(needs, answer(set, list_has_word(set, option)),
+    need(needs, answer(value, skip_prefix(value, "=y")),
          (struct need){option, "boot a kernel built with it",
                        "see /boot/config-* or /proc/config.gz",
                        !strcmp(option, "CONFIG_MMU_NOTIFIER")});
@@ -198,23 +188,23 @@ static bool list_needs(struct needs *needs)
     const char *driver = fact_text(&gpu->facts, PEERLANE_ATTR_DRIVER);
     uint64_t id = fact_or(&gpu->facts, PEERLANE_ATTR_DEVICE_ID, 0);
 
-    if (!driver && gpu->on_pci)
+    if (!driver)
         driver = device_is_vendor(gpu, VENDOR_NVIDIA) ? "nvidia"
                  : device_is_vendor(gpu, VENDOR_ATI)  ? "amdgpu"
-                                                      : NULL;
-    if (list_has_word(driver, "nvidia")) {
+                                                      : "";
+    if (!strcmp(driver, "nvidia")) {
         if (fact_is(&gpu->facts, PEERLANE_ATTR_COHERENT, true))
             need_nvidia_ats(needs);
         else
             need_nvidia_hmm(needs);
-    } else if (list_has_word(driver, "amdgpu")) {
+    } else if (!strcmp(driver, "amdgpu")) {
         need_kfd(needs);
-    } else if (list_has_word(driver, "nouveau")) {
+    } else if (!strcmp(driver, "nouveau")) {
         need(needs, answer(id, id >= FIRST_PASCAL_ID || (id & 0xfff0) == GP100_IDS),
              (struct need){.name = "Pascal or later"});
         need_option(needs, "CONFIG_DRM_NOUVEAU_SVM");
         need_hmm_options(needs);
-    } else if (list_has_word(driver, "xe")) {
+    } else if (!strcmp(driver, "xe")) {
         need_option(needs, "CONFIG_DRM_XE_GPUSVM");
         need_hmm_options(needs);
     }
@@ -242,7 +232,7 @@ void derive_svm(struct peerlane_device *gpu)
     struct needs needs = {.gpu = gpu, .machine = &gpu->system->facts};
     struct record_list partitions = fact_list(&gpu->facts, PEERLANE_ATTR_PARTITIONS);
 
-    if (!list_needs(&needs))
+    if (!device_is_physical_gpu(gpu) || !list_needs(&needs))
         return;
 
     bool possible =

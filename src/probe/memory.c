@@ -25,13 +25,20 @@ static void read_kernel_options(struct peerlane *system, struct source *source)
     if (!release || strchr(release, '/'))
         return;
     snprintf(name, sizeof(name), "config-%s", release);
-    /* The library options come last, so a file without them has been cut short. */
-    if (source_read_all(source, "boot", name, MIB, &config) || !strstr(config, "\nCONFIG_CRC32="))
+    if (source_read_all(source, "boot", name, MIB, &config))
         return;
+
+    /* An option that is not named is off, unless the file is cut short of its last section. */
+    bool whole = strstr(config, "\n# Kernel hacking");
     for (size_t i = 0; set && i < COUNT_OF(options); i++) {
-        snprintf(name, sizeof(name), "\nCONFIG_%s=", options[i]);
-        if (strstr(config, name))
-            set = arena_printf(&source->arena, "%s%sCONFIG_%s", set, *set ? " " : "", options[i]);
+        char value[8];
+
+        snprintf(name, sizeof(name), "CONFIG_%s", options[i]);
+        bool on = probe_field(config, name, value, sizeof(value)) && *value != 'n';
+        snprintf(name, sizeof(name), "# CONFIG_%s is not set", options[i]);
+        if (on || whole || strstr(config, name))
+            set = arena_printf(&source->arena, "%s%sCONFIG_%s=%c", set, *set ? " " : "", options[i],
+                               on ? 'y' : 'n');
     }
     fact_set_text(&system->facts, PEERLANE_ATTR_SVM_KERNEL_OPTIONS, set, PEERLANE_FROM_FILE);
 }

@@ -1,0 +1,11 @@
+if not cc.has_header('papi.h')
+  subdir_done()
+endif
+
+# One client reads this host through the shared library, the other a tree through the static one.
+executable('papi-client', 'client.c', link_with: libpeerlane_papi, dependencies: system_libraries)
+executable('papi-client-on-tree', 'client.c', 'on_tree.c',
+  include_directories: public_include,
+  link_with: [libpeerlane_papi_static, libpeerlane_static],
+  link_args: '-Wl,--wrap=peerlane_open',
+  dependencies: [libarchive, system_libraries])

@@ -26,7 +26,7 @@ static const struct attribute rows[] = {
     STRING(PREREQUISITE_ADVICE, "advice", "How to supply it, or how to find out"),
     FLAG(KFD_SVM, "kfd_svm", "KFD offers its SVM interface for the GPU"),
     STRING(SVM_KERNEL_OPTIONS, "svm_kernel_options",
-           "Of the machine: the kernel's options that bear on SVM and are set, between spaces"),
+           "Of the machine: build options that bear on SVM, as NAME=y or NAME=n"),
     FLAG(NVIDIA_OPEN, "nvidia_open", "Of the machine: NVIDIA's kernel modules are the open ones"),
     FLAG(UVM_HMM, "uvm_hmm", "Of the machine: nvidia_uvm's parameters allow HMM"),
     FLAG(UVM_ATS, "uvm_ats", "Of the machine: they allow ATS"),
