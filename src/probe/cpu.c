@@ -21,9 +21,11 @@ static int read_notation(struct source *source, const char *directory, const cha
     if (length < 0)
         return (int)length;
     text[length] = '\0';
-    text[strcspn(text, "\r\n")] = '\0';
+
     /* The kernel writes even an empty set as a line. */
-    return length && parse(text, out) ? 0 : -EBADMSG;
+    bool blank = !*text;
+    text[strcspn(text, "\r\n")] = '\0';
+    return !blank && parse(text, out) ? 0 : -EBADMSG;
 }
 
 int read_cpu_set(struct source *source, const char *directory, struct cpu_files files,
