@@ -40,6 +40,7 @@ static int open_state(struct state *state)
     while (fgets(pair.text, sizeof(pair.text), state->file)) {
         if (state->count == room)
             state->pairs = checked(reallocarray(state->pairs, room = 2 * room + 64, sizeof(pair)));
+        pair.text[strcspn(pair.text, "\n")] = '\0';
         state->pairs[state->count++] = pair;
     }
     if (state->count)
@@ -84,9 +85,8 @@ static bool warns(const struct peerlane_route *route)
 /* Without a state file, this is a dry run. */
 static int log_route(struct state *state, const struct peerlane_route *route)
 {
-    struct phrase pair =
-        phrase("%s %s\n", text_of(peerlane_route_from(route), PEERLANE_ATTR_BDF, ""),
-               text_of(peerlane_route_to(route), PEERLANE_ATTR_BDF, ""));
+    struct phrase pair = phrase("%s %s", text_of(peerlane_route_from(route), PEERLANE_ATTR_BDF, ""),
+                                text_of(peerlane_route_to(route), PEERLANE_ATTR_BDF, ""));
     char record[PEERLANE_LOG_RECORD_SIZE];
     int status = 0;
 
@@ -98,7 +98,8 @@ static int log_route(struct state *state, const struct peerlane_route *route)
         else
             printf("peerlane: %s\n", record);
     }
-    if (!status && state->file && (fputs(pair.text, state->file) < 0 || fflush(state->file)))
+    if (!status && state->file &&
+        (fprintf(state->file, "%s\n", pair.text) < 0 || fflush(state->file)))
         return complain(EX_IOERR, "cannot write " STATE_FILE ": %s", strerror(errno));
     return status;
 }
