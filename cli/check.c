@@ -1,11 +1,10 @@
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "findings.h"
 
 enum {
-    INDENT = 2,
-    MOST_EVIDENCE = 10,
-    MOST_INFO_EVIDENCE = 2,
+    MOST_EVIDENCE = 8
 };
 
 static int exit_status(enum peerlane_severity status)
@@ -80,42 +79,66 @@ static void print_status(const struct peerlane_findings *findings)
     printf("%s\n", status == PEERLANE_SEVERITY_OK ? ": no fault found in the GPU data paths" : "");
 }
 
-static void print_finding(const struct peerlane_finding *finding)
+static void print_evidence(const char *text)
 {
-    bool harmless = peerlane_finding_severity(finding) == PEERLANE_SEVERITY_INFO;
-    size_t count = 0, most = harmless ? MOST_INFO_EVIDENCE : MOST_EVIDENCE;
+    print_wrapped(printf("  - "), text);
+}
+
+static void print_finding(const struct peerlane_finding *finding, bool verbose)
+{
+    size_t count = 0;
 
     putchar('\n');
     print_severity(peerlane_finding_severity(finding));
     print_tinted(TINT_BOLD, " %s", peerlane_finding_id(finding));
-    printf("\n%*s", INDENT, "");
-    print_wrapped(INDENT, peerlane_finding_summary(finding));
+    putchar('\n');
+    print_wrapped(printf("  "), peerlane_finding_summary(finding));
     while (peerlane_finding_evidence(finding, count))
         count++;
     for (size_t i = 0; i < count; i++) {
         /* The last line is kept, since that is where a finding states its doubts. */
-        if (i == most - 1 && count > most + 1) {
-            printf("%*s- ... %zu more, which --json lists\n", INDENT, "", count - most);
+        if (!verbose && i == MOST_EVIDENCE && count > MOST_EVIDENCE + 2) {
+            print_evidence(phrase("... %zu more, which --verbose lists", count - i - 1).text);
             i = count - 1;
         }
-        printf("%*s- ", INDENT, "");
-        print_wrapped(INDENT + 2, peerlane_finding_evidence(finding, i));
+        print_evidence(peerlane_finding_evidence(finding, i));
     }
-    if (!harmless)
-        print_advice("  ", peerlane_finding_remedy(finding));
+    print_advice("  ", peerlane_finding_remedy(finding));
 }
 
-static void print_text(const struct peerlane *system, const struct peerlane_findings *findings)
+/* What is harmless gets a sentence, so that a healthy machine fits on one screen. */
+static void print_briefly(const struct peerlane_finding *finding)
+{
+    char *text;
+
+    if (asprintf(&text, "%s: %s", peerlane_finding_id(finding), peerlane_finding_summary(finding)) <
+        0)
+        out_of_memory();
+    print_severity(PEERLANE_SEVERITY_INFO);
+    putchar(' ');
+    print_wrapped(sizeof("INFO"), text);
+    free(text);
+}
+
+static void print_text(const struct peerlane *system, const struct peerlane_findings *findings,
+                       bool verbose)
 {
     const struct peerlane_finding *finding;
+    size_t brief = 0;
 
     print_status(findings);
     print_overview(system, findings);
-    for (size_t i = 0; (finding = peerlane_findings_at(findings, i)); i++)
-        print_finding(finding);
+    for (size_t i = 0; (finding = peerlane_findings_at(findings, i)); i++) {
+        if (verbose || peerlane_finding_severity(finding) > PEERLANE_SEVERITY_INFO) {
+            print_finding(finding, verbose);
+        } else {
+            printf("%s", brief++ ? "" : "\n");
+            print_briefly(finding);
+        }
+    }
     if (peerlane_findings_at(findings, 0))
-        printf("\nFor what a finding means, run: peerlane explain %s\n",
-               peerlane_finding_id(peerlane_findings_at(findings, 0)));
+        printf("\npeerlane explain ID says what a finding means%s.\n",
+               brief ? "; --verbose shows all evidence" : "");
 }
 
 static int run(const struct request *request)
@@ -129,18 +152,24 @@ static int run(const struct request *request)
     if (request->given & OPTION_JSON)
         print_json(request, system, findings);
     else
-        print_text(system, findings);
+        print_text(system, findings, request_setting(request, "verbose"));
     status = exit_status(peerlane_findings_status(findings));
     peerlane_findings_free(findings);
     peerlane_close(system);
     return status;
 }
 
+static const struct own_option own_options[] = {
+    {"verbose", NULL, "show all evidence and remedies, also of harmless findings"},
+    {0},
+};
+
 const struct command check_command = {
     .name = "check",
     .operands = "",
     .summary = "What is wrong with the GPU data paths (the default)",
     .options = OPTIONS_OF_REPORTS | OPTION_WITH,
+    .own_options = own_options,
     .runtimes = PEERLANE_RUNTIMES_IF_NEEDED,
     .run = run,
 };

@@ -32,7 +32,7 @@ static void print_row(const char *heading, const char *value)
     print_wrapped(VALUE_COLUMN, value);
 }
 
-static void print_tally(const char *heading, const struct tally *tally, const char *times)
+static void print_tally(const char *heading, const struct tally *tally)
 {
     char *text = NULL;
     size_t length;
@@ -42,7 +42,7 @@ static void print_tally(const char *heading, const struct tally *tally, const ch
 
     FILE *stream = checked(open_memstream(&text, &length));
     for (size_t i = 0; i < MOST_WORDS && tally->words[i]; i++)
-        fprintf(stream, "%s%zu%s %s", i ? ", " : "", tally->counts[i], times, tally->words[i]);
+        fprintf(stream, "%s%zu %s", i ? ", " : "", tally->counts[i], tally->words[i]);
     if (fclose(stream))
         out_of_memory();
     print_row(heading, text);
@@ -67,7 +67,7 @@ static void print_machine(const struct peerlane *system)
                       .text);
 }
 
-static void print_gpus(const struct peerlane *system)
+static void print_gpus(const struct peerlane *system, const struct peerlane_findings *findings)
 {
     struct tally models = {0}, modes = {0};
     const struct peerlane_device *device;
@@ -80,13 +80,15 @@ static void print_gpus(const struct peerlane *system)
                                    text_of(device, PEERLANE_ATTR_ARCHITECTURE, "unnamed")));
         tally_add(&modes, text_of(device, PEERLANE_ATTR_IOMMU_MODE, "unknown"));
     }
-    print_tally("GPUs", &models, " x");
+    for (size_t i = 0; i < MOST_WORDS && models.words[i]; i++)
+        print_row(i ? "" : "GPUs", phrase("%zu x %s", models.counts[i], models.words[i]).text);
     if (!models.total)
-        print_row("GPUs", "no GPU was found");
+        print_row("GPUs", peerlane_findings_status(findings) ? "none that the evidence names"
+                                                             : "no GPU was found");
     else if (modes.counts[0] == modes.total)
         print_row("IOMMU", modes.words[0]);
     else
-        print_tally("IOMMU", &modes, "");
+        print_tally("IOMMU", &modes);
 }
 
 static void print_routes(const struct peerlane_findings *findings)
@@ -104,9 +106,9 @@ static void print_routes(const struct peerlane_findings *findings)
                   route_in_words(route));
         peerlane_route_free(route);
     }
-    print_tally("GPU-GPU", &of_gpus, "");
-    print_tally("GPU-NIC", &with_nics, "");
-    print_tally("GPU-SSD", &with_ssds, "");
+    print_tally("GPU-GPU", &of_gpus);
+    print_tally("GPU-NIC", &with_nics);
+    print_tally("GPU-SSD", &with_ssds);
 }
 
 void print_overview(const struct peerlane *system, const struct peerlane_findings *findings)
@@ -114,6 +116,6 @@ void print_overview(const struct peerlane *system, const struct peerlane_finding
     print_caveats(stdout, system);
     putchar('\n');
     print_machine(system);
-    print_gpus(system);
+    print_gpus(system, findings);
     print_routes(findings);
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "analysis/route_logged.h"
 #include "model/derive.h"
 
 static_assert((int)VERDICT_WARNING == (int)PEERLANE_STATUS_WARNING &&
@@ -12,29 +13,27 @@ static_assert((int)VERDICT_WARNING == (int)PEERLANE_STATUS_WARNING &&
                   (int)MODE_UNAVAILABLE == (int)PEERLANE_IOMMU_UNAVAILABLE,
               "the verdict's enums are cast to the public ones");
 
-#define WHOLE_DUMP "run: sudo lspci -nnDvvvxxxx"
-
 static const char *why_unread(const struct peerlane_device *device)
 {
     switch (fact_origin(&device->facts, PEERLANE_ATTR_ACS)) {
     case PEERLANE_MISSING_DENIED:
         return device->sysfs_path
                    ? "config space needs root with CAP_SYS_ADMIN; run: sudo peerlane p2p"
-                   : "the dump was taken without root; " WHOLE_DUMP;
+                   : "the dump was taken without root; " VERDICT_WHOLE_DUMP;
     case PEERLANE_MISSING_ASLEEP:
-        return "reading would wake a suspended device; run: sudo peerlane p2p --wake";
+        return VERDICT_ASLEEP;
     case PEERLANE_MISSING_NOT_SHOWN:
-        return "the dump leaves the ACS registers out; " WHOLE_DUMP;
+        return "the dump leaves the ACS registers out; " VERDICT_WHOLE_DUMP;
     case PEERLANE_MISSING_NO_EXTENDED_CONFIG:
-        return "no extended config space is shown; " WHOLE_DUMP;
+        return VERDICT_NO_EXTENDED_CONFIG;
     case PEERLANE_MISSING_MISREAD:
-        return "lspci decodes the wrong register on this Intel port; " WHOLE_DUMP;
+        return "lspci decodes the wrong register on this Intel port; " VERDICT_WHOLE_DUMP;
     case PEERLANE_MISSING_GARBLED:
-        return "config space is garbled; " WHOLE_DUMP;
+        return "config space is garbled; " VERDICT_WHOLE_DUMP;
     case PEERLANE_MISSING_LOST:
-        return "config space reads as all ones; see: sudo dmesg";
+        return VERDICT_ALL_ONES;
     default:
-        return "the evidence has no registers; " WHOLE_DUMP;
+        return "the evidence has no registers; " VERDICT_WHOLE_DUMP;
     }
 }
 
@@ -155,6 +154,7 @@ void route_judge(struct peerlane_route *route, const struct peerlane_device *fro
     route->pair.platform = platform_of(from->system);
     route->pair.guest = fact_is(&from->system->facts, PEERLANE_ATTR_GUEST, true);
     verdict_judge(&route->pair, &route->verdict);
+    route_recall(route, what_if);
 }
 
 static int write_texts(struct peerlane_route *route)

@@ -43,8 +43,10 @@ static bool judge_deciding_ports(struct peerlane_findings *check)
     for (size_t i = 0; i < check->pair_count; i++)
         if (is_slowed(&check->pairs[i]) && finding_add_fabric_doubt(finding, &check->pairs[i]))
             break;
+    if (!ports.count)
+        finding_add_evidence(finding, "a pair line in the log says so, but names no port");
     finding_set_summary(finding, "ACS at %s sends the traffic of %s through the root complex",
-                        say_count(&check->arena, ports.count, "switch port"),
+                        ports.count ? say_count(&check->arena, ports.count, "port") : "a switch",
                         say_count(&check->arena, slowed, "pair"));
     finding_set_remedy(finding,
                        "%s, and leave the others as they are. For the commands, their "

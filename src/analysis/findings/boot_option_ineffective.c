@@ -43,6 +43,9 @@ static const char *fault_of_iommu_word(const struct peerlane *system, const char
 
     if (lists(amd, "on") || lists(amd, "pt") || lists(intel, "pt") || lists(generic, "on"))
         return "does not exist";
+    /* A hypervisor can emulate either vendor's IOMMU on any CPU. */
+    if (fact_known(&system->facts, PEERLANE_ATTR_GUEST_SIGN) && (intel || amd))
+        return NULL;
     if (intel && platform && platform != PEERLANE_PLATFORM_INTEL)
         return "is for Intel platforms, and this is not one";
     if (amd && platform && platform != PEERLANE_PLATFORM_AMD)
@@ -138,9 +141,13 @@ static void judge(struct peerlane_findings *check)
         judge_pci_option(check, &line, line.pci_options.items[i]);
     judge_listed_ports(check, &line);
 
+    const char *rejected = fact_text(&check->system->facts, PEERLANE_ATTR_REJECTED_OPTIONS);
     struct peerlane_finding *finding = finding_raised(check);
+    if (rejected && *rejected)
+        finding_add_evidence(finding, "the kernel logged: %.200s", rejected);
     if (finding && finding->severity == PEERLANE_SEVERITY_INFO) {
-        finding_set_summary(finding, "A boot option has no effect, and no fault found comes of it");
+        finding_set_summary(finding, "%s, though no fault found comes of it",
+                            finding->evidence.count ? finding->evidence.items[0] : "");
         finding_set_remedy(finding, "Remove or correct it, so that it misleads nobody.");
     } else {
         finding_set_summary(finding, "A boot option that was meant to help has no effect");

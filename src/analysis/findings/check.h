@@ -72,7 +72,7 @@ const char *say(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *say_name(const struct peerlane_device *device);
 /* "GPU0 (0000:06:00.0)" */
 const char *say_device(struct arena *arena, const struct peerlane_device *device);
-/* "GPU0, GPU1 and NIC0"; a long list ends in "and 12 more". */
+/* "GPU0 to GPU3, GPU6 and NIC0"; a long list ends in "and 12 more". */
 const char *say_names(struct arena *arena, const struct device_set *set);
 /* "1 pair", "2 pairs" */
 const char *say_count(struct arena *arena, size_t count, const char *noun);

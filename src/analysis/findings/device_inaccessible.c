@@ -47,8 +47,9 @@ static void judge(struct peerlane_findings *check)
     }
     if (!finding)
         return;
-    finding_set_summary(finding, "%s cannot be used from here",
-                        say_names(&check->arena, &finding->devices));
+    finding_set_summary(
+        finding, "%s cannot be used from here%s", say_names(&check->arena, &finding->devices),
+        sets[NO_DRIVER].count == finding->devices.count ? ": no driver is bound" : "");
     for (enum obstacle i = NO_DRIVER; i < OBSTACLES; i++)
         if (sets[i].count)
             finding_add_evidence(finding, "%s %s", texts[i], say_names(&check->arena, &sets[i]));

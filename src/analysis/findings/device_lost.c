@@ -1,14 +1,15 @@
 #include "analysis/findings/check.h"
 #include "analysis/findings/hardware.h"
 
-/* A function that died before it was listed has no class, but its address was a GPU's to a driver.
- */
+/* A function that only a GPU driver's complaint names has no class. */
 static bool is_lost_gpu(const struct peerlane_device *device)
 {
-    return device_is_lost(device) && !device->physical &&
-           (device_kind(device) == PEERLANE_KIND_GPU ||
-            (!fact_known(&device->facts, PEERLANE_ATTR_KIND) &&
-             fact_known(&device->facts, PEERLANE_ATTR_LOST_LINE)));
+    bool logged = fact_known(&device->facts, PEERLANE_ATTR_LOST_LINE);
+
+    if (!fact_known(&device->facts, PEERLANE_ATTR_KIND))
+        return logged;
+    return device_kind(device) == PEERLANE_KIND_GPU && !device->physical &&
+           (logged || device_is_lost(device));
 }
 
 static void judge(struct peerlane_findings *check)
@@ -38,7 +39,7 @@ const struct rule device_lost_rule = {
     .at_most = PEERLANE_SEVERITY_CRITICAL,
     .title = "A GPU has fallen off the bus",
     .meaning = "The GPU no longer answers: its config space reads as all ones, or its driver has "
-               "said so since this boot. Its pairs are not judged.",
+               "said so since this boot. ",
     .impact = "Jobs that use it fail or hang, and the vendor's tools may fail for all GPUs.",
     .confirmation = "lspci shows (rev ff), and sudo dmesg has \"GPU has fallen off the bus\" or "
                     "Xid 79.",

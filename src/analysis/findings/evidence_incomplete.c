@@ -55,11 +55,13 @@ static void judge_devices(struct peerlane_findings *check)
 
     bool first = !finding_raised(check);
     struct peerlane_finding *finding = finding_raise(check, PEERLANE_SEVERITY_UNKNOWN);
-    if (first)
-        finding_set_summary(finding, "The evidence may lack devices, so there may be pairs that "
-                                     "were not judged");
+    if (!first)
+        return;
+    finding_set_summary(finding, "The evidence may lack devices, so there may be pairs that "
+                                 "were not judged");
     finding_add_evidence(finding, "%s", why);
-    if (check->gpus.count)
+    if (check->gpus.count &&
+        !fact_contains(&check->system->facts, PEERLANE_ATTR_DEVICES_MISSING, "GPU"))
         finding_add_evidence(finding, "it does show %s",
                              say_count(&check->arena, check->gpus.count, "GPU"));
 }

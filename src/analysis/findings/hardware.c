@@ -30,8 +30,7 @@ static bool is_of(const struct peerlane_device *device, const struct family *fam
 
 bool device_is_lost(const struct peerlane_device *device)
 {
-    return fact_is(&device->facts, PEERLANE_ATTR_LOST, true) ||
-           fact_known(&device->facts, PEERLANE_ATTR_LOST_LINE);
+    return fact_is(&device->facts, PEERLANE_ATTR_LOST, true);
 }
 
 bool device_is_passed_through(const struct peerlane_device *device)

@@ -3,6 +3,7 @@
 
 #include "model/model.h"
 
+/* Its registers do not answer, so nothing of its path can be judged. */
 bool device_is_lost(const struct peerlane_device *device);
 bool device_is_passed_through(const struct peerlane_device *device);
 /* Below a root port of NVIDIA's Grace or Vera. */

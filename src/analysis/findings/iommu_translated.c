@@ -69,7 +69,7 @@ static void describe_harm(struct peerlane_finding *finding, size_t count, bool g
                         say_count(&check->arena, count, "pair"),
                         finding->severity == PEERLANE_SEVERITY_CRITICAL
                             ? "; between NVIDIA GPUs that can hang or silently corrupt data"
-                            : ", so none of it can go direct");
+                            : ", which sends it through the root complex and can make it hang");
     if (geforce)
         finding_add_evidence(finding, "most GeForce cards have no P2P; if this driver allows it "
                                       "(nvidia-smi topo -p2p r), copies can hang or corrupt data");

@@ -49,8 +49,8 @@ static void judge_slot(struct peerlane_findings *check, const struct peerlane_de
         finding_raise(check, mobile ? PEERLANE_SEVERITY_INFO : PEERLANE_SEVERITY_WARNING);
 
     finding_add_device(finding, gpu);
-    finding_add_evidence(finding, "%s can do %s, but gets %s (%.1f GB/s) from %s%s", say_name(gpu),
-                         say_card(&check->arena, card),
+    finding_add_evidence(finding, "%s is a %s card, but gets %s (%.1f GB/s) from %s%s",
+                         say_name(gpu), say_card(&check->arena, card),
                          say_link(&check->arena, link.speed, link.lanes), (double)link.rate / 1e9,
                          device_text(link.lower->parent), mobile ? ", by the laptop's design" : "");
     finding_set_remedy(finding, "%s",

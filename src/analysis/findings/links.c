@@ -55,5 +55,8 @@ const char *say_link(struct arena *arena, uint64_t speed, uint64_t lanes)
 
 const char *say_card(struct arena *arena, struct link card)
 {
+    /* Some cards advertise no more speed than their slot has. */
+    if (top_speed(card) == card.speed)
+        return say(arena, "x%u", (unsigned)top_width(card));
     return say_link(arena, top_speed(card), top_width(card));
 }

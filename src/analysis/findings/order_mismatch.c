@@ -53,6 +53,8 @@ static void judge_order(struct peerlane_findings *check, const struct order *ord
     struct peerlane_finding *finding = finding_raise(check, PEERLANE_SEVERITY_INFO);
     for (size_t i = 0; i < numbered.count; i++)
         finding_add_device(finding, numbered.items[i]);
+    if (finding && !finding->evidence.count)
+        finding_set_summary(finding, "The GPUs' %s numbers do not follow PCI order", order->name);
     finding_add_evidence(finding, "in PCI order, the %s numbers are%s%s", order->name, numbers,
                          numbered.count > MOST_SHOWN ? " ..." : "");
 }

@@ -43,7 +43,8 @@ static bool is_set_for_ats(const struct pair *pair)
 {
     const struct peerlane_device *nic = pair->ends[1];
 
-    if (pair->of_gpus || !(acs_bits_of(pair->deciders[1]) & ACS_DIRECT_TRANSLATED) ||
+    if (pair->of_gpus || pair->meeting == MEET_UNKNOWN ||
+        !(acs_bits_of(pair->deciders[1]) & ACS_DIRECT_TRANSLATED) ||
         !fact_is(&nic->facts, PEERLANE_ATTR_ATS, PEERLANE_FEATURE_ENABLED))
         return false;
     for (; nic != pair->deciders[1]->parent; nic = nic->parent)

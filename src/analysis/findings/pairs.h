@@ -22,8 +22,9 @@ enum excuse {
 };
 
 struct pair {
-    const struct peerlane_device *ends[2];     /* a GPU, then its peer */
-    const struct peerlane_device *deciders[2]; /* NULL unless ACS decides the route */
+    const struct peerlane_device *ends[2]; /* a GPU, then its peer */
+    const struct peerlane_device
+        *deciders[2]; /* where each end's path parts, if ACS decides there */
     enum excuse excuse;
     enum verdict_meeting meeting;
     enum verdict_status acs;

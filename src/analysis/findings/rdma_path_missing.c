@@ -35,6 +35,8 @@ static const char *why_no_dma_buf(struct arena *arena, const struct peerlane_dev
         major < FIRST_NVIDIA_DMA_BUF)
         return say(arena, "NVIDIA's open modules export dma-buf from %d on, and this is %.60s",
                    FIRST_NVIDIA_DMA_BUF, version);
+    if (device_is_vendor(gpu, VENDOR_NVIDIA) && fact_is(machine, PEERLANE_ATTR_NVIDIA_OPEN, false))
+        return "only NVIDIA's open modules export dma-buf, and these are the proprietary ones";
     return NULL;
 }
 

@@ -18,6 +18,7 @@
     ROW(evidence_incomplete)                                                                       \
     ROW(acs_unreadable)                                                                            \
     ROW(iommu_unknown)                                                                             \
+    ROW(svm_prerequisite)                                                                          \
     ROW(device_inaccessible)                                                                       \
     ROW(order_mismatch)
 

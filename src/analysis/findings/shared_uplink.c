@@ -16,7 +16,8 @@ static bool find_sharers(struct peerlane_findings *check, struct link link,
         if (!card.lower)
             continue;
         set_add(&check->arena, sharers, gpu);
-        starves = starves || link.rate < card.rate || link_is_far_below(link, card);
+        starves = starves || link.rate < card.rate ||
+                  (link.rate == card.rate && link_is_far_below(link, card));
     }
     return starves;
 }

@@ -1,17 +1,8 @@
+#include <string.h>
+
 #include "analysis/findings/check.h"
 #include "analysis/findings/hardware.h"
-
-static const struct peerlane_record *largest_bar(const struct peerlane_device *gpu)
-{
-    struct record_list bars = fact_list(&gpu->facts, PEERLANE_ATTR_BARS);
-    const struct peerlane_record *largest = NULL;
-
-    for (size_t i = 0; i < bars.count; i++)
-        if (fact_or(bars.items[i], PEERLANE_ATTR_BAR_SIZE, 0) >
-            fact_or(largest, PEERLANE_ATTR_BAR_SIZE, 0))
-            largest = bars.items[i];
-    return largest;
-}
+#include "analysis/memory.h"
 
 /* NVIDIA's mailbox protocol needs no large BAR; the other drivers map all of a peer's memory. */
 static bool blocks_a_path(const struct peerlane_findings *check, const struct peerlane_device *gpu)
@@ -26,43 +17,47 @@ static bool blocks_a_path(const struct peerlane_findings *check, const struct pe
     return false;
 }
 
-static const char *say_limit(struct arena *arena, uint64_t limit, uint64_t memory)
+static bool is_small(const struct peerlane_device *gpu)
 {
-    if (!limit)
-        return "nothing shows that the card can resize it";
-    if (limit < memory)
-        return say(arena, "the card allows no more than %s", say_size(arena, limit));
-    return say(arena, "the card allows %s, so the firmware or a bridge window is the limit",
-               say_size(arena, limit));
+    const struct peerlane_record *bar = vram_bar(gpu);
+    uint64_t size = fact_or(bar, PEERLANE_ATTR_BAR_SIZE, 0), memory;
+
+    if (fact_get(&gpu->facts, PEERLANE_ATTR_MEMORY_SIZE, &memory))
+        return fact_or(&gpu->facts, PEERLANE_ATTR_VISIBLE_MEMORY, memory) < memory;
+    /* Without the size of VRAM, only the old window on a card that offers more is sure. */
+    return size && size <= 256 * MIB &&
+           fact_or(bar, PEERLANE_ATTR_BAR_POSSIBLE_SIZES, 0) >= 2 * size;
 }
 
-static void judge_gpu(struct peerlane_findings *check, const struct peerlane_device *gpu)
+static const char *say_window(struct arena *arena, const struct peerlane_device *gpu)
 {
-    const struct peerlane_record *bar = largest_bar(gpu);
-    uint64_t size = fact_or(bar, PEERLANE_ATTR_BAR_SIZE, 0);
     uint64_t memory = fact_or(&gpu->facts, PEERLANE_ATTR_MEMORY_SIZE, 0);
-    uint64_t possible = fact_or(bar, PEERLANE_ATTR_BAR_POSSIBLE_SIZES, 0);
-    uint64_t limit = possible ? 1ULL << (63 - __builtin_clzll(possible)) : 0;
-    struct arena *arena = &check->arena;
+    uint64_t visible = fact_or(&gpu->facts, PEERLANE_ATTR_VISIBLE_MEMORY,
+                               fact_or(vram_bar(gpu), PEERLANE_ATTR_BAR_SIZE, 0));
 
-    /* Without the size of VRAM, only the old 256 MiB window on a card that offers more is sure. */
-    if (!size || (memory ? size >= memory : size > 256 * MIB || limit <= size))
-        return;
+    return say(arena, "%s%s%s", say_size(arena, visible), memory ? " of " : "",
+               memory ? say_size(arena, memory) : "");
+}
 
-    struct peerlane_finding *finding = finding_raise(
-        check, blocks_a_path(check, gpu) ? PEERLANE_SEVERITY_WARNING : PEERLANE_SEVERITY_INFO);
-    finding_add_device(finding, gpu);
-    finding_add_evidence(finding, "%s: BAR %u is %s%s%s; %s", say_name(gpu),
-                         (unsigned)fact_or(bar, PEERLANE_ATTR_BAR_INDEX, 0), say_size(arena, size),
-                         memory ? " of " : "", memory ? say_size(arena, memory) : "",
-                         say_limit(arena, limit, memory));
-    if (limit && limit >= memory)
-        finding_set_remedy(finding, "Turn on Above 4G Decoding and Resizable BAR in the firmware. "
-                                    "If they are on, the bridge windows lack room: look in sudo "
-                                    "dmesg for BARs that could not be assigned.");
-    else if (limit)
-        finding_set_remedy(finding, "No setting of this machine helps: only other firmware on the "
-                                    "card can offer a larger BAR.");
+/* Cards of one model make one line. */
+static void add_windows(struct peerlane_finding *finding)
+{
+    const struct device_set *gpus = &finding->devices;
+    struct arena *arena = &finding->check->arena;
+
+    for (size_t i = 0; i < gpus->count;) {
+        const char *window = say_window(arena, gpus->items[i]);
+        const char *detail = fact_text(&gpus->items[i]->facts, PEERLANE_ATTR_VISIBLE_DETAIL);
+        struct device_set alike = {0};
+
+        while (i < gpus->count &&
+               (!alike.count || !strcmp(say_window(arena, gpus->items[i]), window)))
+            set_add(arena, &alike, gpus->items[i++]);
+        finding_add_evidence(finding, "%s %s %s", say_names(arena, &alike),
+                             say_verb(&alike, "shows", "each show"), window);
+        if (detail)
+            finding_set_remedy(finding, "%s", detail);
+    }
 }
 
 static void judge(struct peerlane_findings *check)
@@ -70,17 +65,22 @@ static void judge(struct peerlane_findings *check)
     for (size_t i = 0; i < check->gpus.count; i++) {
         const struct peerlane_device *gpu = check->gpus.items[i];
 
-        if (!gpu_is_integrated(gpu) && !gpu_is_on_superchip(gpu) && !device_is_lost(gpu))
-            judge_gpu(check, gpu);
+        if (is_small(gpu) && !gpu_is_integrated(gpu) && !device_is_lost(gpu))
+            finding_add_device(finding_raise(check, blocks_a_path(check, gpu)
+                                                        ? PEERLANE_SEVERITY_WARNING
+                                                        : PEERLANE_SEVERITY_INFO),
+                               gpu);
     }
 
     struct peerlane_finding *finding = finding_raised(check);
-    if (finding)
-        finding_set_summary(finding, "The BAR of %s shows only part of VRAM%s",
-                            say_names(&check->arena, &finding->devices),
-                            finding->severity == PEERLANE_SEVERITY_INFO
-                                ? ", which blocks no path here"
-                                : ", so the driver gives peers no access to it");
+    if (!finding)
+        return;
+    finding_set_summary(finding, "The BAR of %s covers only part of VRAM, %s",
+                        say_names(&check->arena, &finding->devices),
+                        finding->severity == PEERLANE_SEVERITY_INFO
+                            ? "which blocks no path here"
+                            : "so the driver gives peers no access to it");
+    add_windows(finding);
 }
 
 const struct rule small_bar_rule = {

@@ -3,11 +3,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/findings/check.h"
 
+#define DIGITS "0123456789"
+
 enum {
-    MOST_NAMES = 8
+    MOST_NAMES = 8,
+    SHORTEST_RANGE = 4,
 };
 
 PRINTF_LIKE(2, 0)
@@ -84,17 +88,40 @@ const char *say_device(struct arena *arena, const struct peerlane_device *device
     return say(arena, "%s (%s)", say_name(device), device_text(device));
 }
 
+/* GPU4 follows GPU3. */
+static bool follows(const struct peerlane_device *before, const struct peerlane_device *device)
+{
+    const char *first = fact_text(&before->facts, PEERLANE_ATTR_LABEL);
+    const char *second = fact_text(&device->facts, PEERLANE_ATTR_LABEL);
+
+    return first && second && device_kind(before) == device_kind(device) &&
+           strtoul(strpbrk(first, DIGITS), NULL, 10) + 1 ==
+               strtoul(strpbrk(second, DIGITS), NULL, 10);
+}
+
 const char *say_names(struct arena *arena, const struct device_set *set)
 {
-    size_t shown = set->count > MOST_NAMES ? MOST_NAMES / 2 : set->count;
+    const struct peerlane_device **sorted = arena_alloc(arena, (set->count + 1) * sizeof(void *));
     const char *text = "";
+    size_t count = 0, done = 0;
 
-    for (size_t i = 0; i < shown; i++) {
-        const char *separator = i + 1 == set->count ? " and " : ", ";
+    /* Two passes put the GPUs first. */
+    for (size_t i = 0; sorted && i < 2 * set->count; i++)
+        if ((device_kind(set->items[i % set->count]) == PEERLANE_KIND_GPU) == (i < set->count))
+            sorted[count++] = set->items[i % set->count];
+    for (size_t names = 0; done < count && names < MOST_NAMES; names++) {
+        size_t last = done;
 
-        text = say(arena, "%s%s%s", text, i ? separator : "", say_name(set->items[i]));
+        while (last + 1 < count && follows(sorted[last], sorted[last + 1]))
+            last++;
+        last = last - done + 1 >= SHORTEST_RANGE ? last : done;
+
+        const char *separator = last + 1 == count ? " and " : ", ";
+        text = say(arena, "%s%s%s%s%s", text, done ? separator : "", say_name(sorted[done]),
+                   last > done ? " to " : "", last > done ? say_name(sorted[last]) : "");
+        done = last + 1;
     }
-    return shown < set->count ? say(arena, "%s and %zu more", text, set->count - shown) : text;
+    return done < count ? say(arena, "%s and %zu more", text, count - done) : text;
 }
 
 const char *say_count(struct arena *arena, size_t count, const char *noun)

@@ -15,8 +15,8 @@ static void change_port(struct peerlane_fix *fix, const struct peerlane_device *
 {
     struct what_if *what_if = &fix->what_if;
 
-    if (!fact_known(&port->facts, PEERLANE_ATTR_ACS_CTL) || (acs_bits_of(port) & mask) == value ||
-        what_if_find(what_if, port))
+    if (!port || !fact_known(&port->facts, PEERLANE_ATTR_ACS_CTL) ||
+        (acs_bits_of(port) & mask) == value || what_if_find(what_if, port))
         return;
 
     struct acs_change *changes =
@@ -60,7 +60,7 @@ void fix_choose_ports(struct peerlane_fix *fix)
     for (size_t i = 0; i < check->pair_count; i++) {
         const struct pair *pair = &check->pairs[i];
 
-        if (!pair->deciders[0])
+        if (!pair->deciders[0] && !pair->deciders[1])
             continue;
         if (pair->kernel_refuses) {
             clear_path(fix, pair);

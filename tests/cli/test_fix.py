@@ -1,0 +1,147 @@
+"""What fix prints. tests/slow/test_fix.py runs it under a real kernel."""
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from support.findings import AMD_CPU, check, on_arm, said, with_kernel
+from support.machine import (ACS_CLEAR, ACS_ON, Machine, gpu, host_bridge, nic, port, root_port,
+                             switch, switched_pair)
+from support.program import report, run
+
+PORTS = "0000:02:00.0;0000:02:01.0"
+
+
+def fix(machine, *options):
+    return report("fix", "--from", machine, *options)
+
+
+def redirected(root, cmdline="ro", release="6.12.0", **options):
+    return with_kernel(switched_pair(root, ACS_ON, ACS_ON, **options), cmdline, release)
+
+
+def test_a_healthy_machine_needs_nothing(tmp_path):
+    machine = switched_pair(tmp_path)
+    plan = fix(machine)
+    assert plan["commands"] == plan["undo"] == plan["boot_options"] == plan["costs"] == []
+    assert plan["after"]["pairs"] == report("p2p", "--from", machine)["pairs"]
+    assert "Nothing needs to change" in run("fix", "--from", machine).stdout
+
+
+def test_t5_t20_only_deciding_ports_change_and_only_under_a_mask(tmp_path):
+    left, right = (port(switch(port(gpu(), acs=ACS_ON)), acs=acs) for acs in (ACS_ON, (0x5F, 0x59)))
+    machine = Machine(tmp_path).add_root_bus(host_bridge(), root_port(
+        switch(left, right, port(nic((0x8086, 0x1533), cls=0x020000), acs=ACS_ON)), acs=ACS_ON))
+    plan = fix(machine)
+    assert plan["commands"] == [f"setpci -s {function.address} ECAP_ACS+6.w=0000:002c"
+                                for function in (left, right)]
+    assert plan["undo"] == [f"setpci -s {left.address} ECAP_ACS+6.w=000c:002c",
+                            f"setpci -s {right.address} ECAP_ACS+6.w=0008:002c"]
+    assert plan["boot_options"] == [f"pci=disable_acs_redir={left.address};{right.address}"]
+    assert all(word in " ".join(plan["costs"]) for word in ("Isolation", "IOMMU groups", "PASID"))
+
+
+def test_the_prediction_is_what_the_changed_machine_shows(tmp_path):
+    plan = fix(redirected(tmp_path / "before", iommu="DMA-FQ"))
+    after = switched_pair(tmp_path / "after", (0x5F, 0x11), (0x5F, 0x11), iommu="identity")
+    assert plan["after"]["pairs"] == report("p2p", "--from", after)["pairs"]
+    assert plan["after"]["pairs"][0]["effective_route"] == "direct"
+
+
+def test_t20_a_wide_intel_port_is_written_at_its_own_offset(tmp_path):
+    wide = port(gpu(), ids=(0x8086, 0xA110), acs=(0x5F, 0))
+    machine = Machine(tmp_path).add_root_bus(host_bridge(), root_port(switch(wide, port(gpu()))))
+    config = bytearray((wide.path / "config").read_bytes())
+    config[0x188] = 0x1D
+    (wide.path / "config").write_bytes(config)
+    assert fix(machine)["commands"] == [f"setpci -s {wide.address} ECAP_ACS+8.w=0000:002c"]
+
+
+def test_t11_clearing_root_ports_is_never_advised(tmp_path):
+    machine = Machine(tmp_path).add_root_bus(
+        host_bridge(), root_port(gpu(), acs=ACS_ON), root_port(gpu(), acs=ACS_ON))
+    plan = fix(machine)
+    assert plan["commands"] == plan["boot_options"] == [] and "slots" in plan["limits"][0]
+
+
+def test_a_driver_that_asks_linux_needs_the_whole_path_clear(tmp_path):
+    lower = port(gpu((0x1002, 0x740F)), acs=ACS_ON)
+    machine = Machine(tmp_path).add_root_bus(host_bridge((0x8086, 0x3E30)), root_port(
+        switch(port(switch(lower)), port(gpu((0x1002, 0x740F))))))
+    plan = fix(machine)
+    assert [command.split()[2] for command in plan["commands"]] == [lower.address]
+    assert plan["after"]["pairs"][0]["kernel"] == "direct"
+
+
+@pytest.mark.parametrize("cmdline, option, replaced", [
+    ("pci=realloc", f"pci=disable_acs_redir={PORTS}", []),
+    ("pci=disable_acs_redir=02:00.0;80:01.0/00.0;pci:10b5:8747,realloc",
+     f"pci=disable_acs_redir={PORTS};80:01.0/00.0;pci:10b5:8747", ["pci=disable_acs_redir"]),
+    ('pci=config_acs="xx111x1@0000:02:00.0;1@pci:0:0"',
+     "pci=config_acs=0010001@0000:02:00.0;0010001@0000:02:01.0;1@pci:0:0", ["pci=config_acs"]),
+])
+def test_t4_one_list_merges_with_the_one_in_force(tmp_path, cmdline, option, replaced):
+    plan = fix(redirected(tmp_path, cmdline))
+    assert plan["boot_options"] == [option] and plan["replaced_options"] == replaced
+
+
+def test_t4_the_grub_line_hides_its_semicolons_from_both_shells(tmp_path):
+    text = run("fix", "--from", redirected(tmp_path, iommu="DMA")).stdout
+    [line] = [line for line in text.splitlines() if "GRUB_CMDLINE_LINUX=" in line]
+    for_grub = subprocess.run(["sh", "-c", f'{line}; echo "$GRUB_CMDLINE_LINUX"'], check=True,
+                              capture_output=True, text=True).stdout
+    assert list(shlex.shlex(for_grub, posix=True, punctuation_chars=";")).count(";") == 0
+    assert shlex.split(for_grub) == ["iommu=pt", f"pci=disable_acs_redir={PORTS}"]
+
+
+def test_input_cannot_reach_a_command_or_an_option(tmp_path):
+    machine = redirected(tmp_path, "iommu=nopt,$(id) pci=disable_acs_redir=05:00.0;$(id);06:00.0'`id`")
+    plan = fix(machine)
+    assert plan["boot_options"] == [f"pci=disable_acs_redir={PORTS};05:00.0"]
+    assert all(re.fullmatch(r"setpci -s [0-9a-f:.]+ ECAP_ACS\+6\.w=[0-9a-f:]+", command)
+               for command in plan["commands"] + plan["undo"])
+    assert not re.search(r"\$\(|`", run("fix", "--from", machine).stdout)
+
+
+def test_no_option_is_given_that_the_kernel_would_ignore_or_cut(tmp_path):
+    for plan in (fix(redirected(tmp_path / "old", release="4.4.0")),
+                 fix(redirected(tmp_path / "long", "x" * 2020))):
+        assert plan["boot_options"] == [] and len(plan["commands"]) == 2
+        assert "after every boot" in plan["limits"][0]
+
+
+@pytest.mark.parametrize("cpu", [("GenuineIntel", 6), AMD_CPU])
+def test_t8_passthrough_is_offered_not_turning_the_iommu_off(tmp_path, cpu):
+    plan = fix(with_kernel(switched_pair(tmp_path, iommu="DMA", cpu=cpu), "iommu.passthrough=0"))
+    assert plan["boot_options"] == ["iommu=pt"] and plan["commands"] == []
+    assert plan["replaced_options"] == ["iommu.passthrough"]
+    assert "will return at 0000:02:00.0" in " ".join(plan["limits"])
+
+
+@pytest.mark.parametrize("release, options", [("6.8.0", []), ("6.11.0", ["iommu.passthrough=1"])])
+def test_t7_an_smmu_gets_passthrough_only_from_6_11(tmp_path, release, options):
+    machine = with_kernel(on_arm(switched_pair(tmp_path, iommu="DMA")), release=release)
+    assert fix(machine)["boot_options"] == options
+    assert "iommu=pt" not in said(check("--from", machine)["iommu-translated"])
+
+
+@pytest.mark.parametrize("cmdline", ["mem_encrypt=on", "kvm-amd.sev_snp=Y", "iommu=pt"])
+def test_t7_snp_keeps_its_translation(tmp_path, cmdline):
+    machine = with_kernel(switched_pair(tmp_path, iommu="DMA", cpu=AMD_CPU), cmdline)
+    plan = fix(machine)
+    assert plan["boot_options"] == [] and "SNP" in plan["limits"][0]
+    assert plan["after"]["pairs"][0]["effective_route"] == "redirected"
+
+
+def test_what_software_cannot_help_is_said(tmp_path):
+    machine = Machine(tmp_path).add_root_bus(host_bridge(), root_port(gpu(), link=(4, 1)))
+    plan = fix(machine)
+    assert plan["commands"] == [] and "move the card" in plan["limits"][0]
+
+
+def test_a_nic_s_route_is_predicted_too(tmp_path):
+    machine = Machine(tmp_path).add_root_bus(
+        host_bridge(), root_port(switch(port(gpu(), acs=ACS_CLEAR), port(nic(), acs=ACS_ON))))
+    assert [pair["route"] for pair in fix(machine)["after"]["nic_pairs"]] == ["direct"]
+    assert [pair["route"] for pair in fix(machine, "--with", "nic")["after"]["pairs"]] == ["direct"]
