@@ -133,7 +133,8 @@ static void print_trials(const struct peerlane *system, const struct peerlane_ve
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add(&table, TINT_BOLD, "%s", headings[i]);
     for (size_t i = 0; (trial = peerlane_verify_trial(verify, i)); i++)
-        add_row(&table, system, trial);
+        if (peerlane_trial_outcome(trial) != PEERLANE_OUTCOME_UNTESTED)
+            add_row(&table, system, trial);
     table_print(&table, 0);
     putchar('\n');
 }
@@ -163,7 +164,9 @@ static void print_details(const struct peerlane *system, const struct peerlane_v
         if (!peerlane_trial_detail(trial) || count_alike(verify, i, true))
             continue;
         count = count_alike(verify, i, false) - 1;
-        snprintf(line, sizeof(line), "%s%s: %s.", phrase_of_pair(system, trial).text,
+        snprintf(line, sizeof(line), "%s%s%s: %s.",
+                 peerlane_trial_outcome(trial) == PEERLANE_OUTCOME_UNTESTED ? "Not tried: " : "",
+                 phrase_of_pair(system, trial).text,
                  count ? phrase(" and %zu more", count).text : "", peerlane_trial_detail(trial));
         print_wrapped(0, line);
     }
@@ -185,7 +188,7 @@ static void print_text(const struct peerlane *system, const struct peerlane_veri
         delivered += peerlane_trial_outcome(trial) == PEERLANE_OUTCOME_DELIVERED;
         untested += peerlane_trial_outcome(trial) == PEERLANE_OUTCOME_UNTESTED;
     }
-    if (count)
+    if (count > untested)
         print_trials(system, verify);
     print_details(system, verify);
     if (count || severity != PEERLANE_SEVERITY_OK)

@@ -94,7 +94,7 @@ static bool allocate_host(void *session, struct allocation *allocation, struct r
     allocation->bytes =
         mmap(NULL, allocation->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     allocation->mapping = PEERLANE_MAPPING_CACHED;
-    allocation->description = "as any program gets it";
+    allocation->description = "ordinary pages";
     return allocation->bytes != MAP_FAILED || fail_because(why, "out of memory");
 }
 
