@@ -81,7 +81,7 @@ ALWAYS_INLINE void advance(struct span *span, size_t size)
 /* `volatile` keeps it one access of exactly this width. */
 #define MOVE_SCALAR(span, type)                                                                    \
     do {                                                                                           \
-        typedef type __attribute__((may_alias)) word;                                              \
+        typedef __typeof__(type) __attribute__((may_alias)) word;                                  \
         word value;                                                                                \
         if ((span)->flow == TO_MAPPING) {                                                          \
             memcpy(&value, (span)->from, sizeof(value));                                           \

@@ -6,9 +6,11 @@
 
 /* A macro in cuda.h that renames a call means that the symbol we bind is an obsolete one. */
 #define TEXT_OF(name) #name
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define CHECK(name, parameters)                                                                    \
     _Static_assert(__builtin_types_compatible_p(__typeof__(name), unsigned parameters), #name);    \
     _Static_assert(sizeof(#name) == sizeof(TEXT_OF(name)), #name " has a newer version");
+// NOLINTEND(bugprone-macro-parentheses)
 #define SAME(ours, theirs) _Static_assert((int)(ours) == (int)(theirs), #ours)
 
 CUDA_MEMORY_CALLS(CHECK)

@@ -15,7 +15,7 @@ def outputs(tmp_path_factory):
     run_in_guest(f"""
         mkdir /tmp/lib
         cp libfake-cuda.so /tmp/lib/libcuda.so.1
-        export LD_LIBRARY_PATH=/tmp/lib FAKE_GPUS='{ONE} {TWO}'
+        export LD_LIBRARY_PATH=/tmp/lib:$LD_LIBRARY_PATH FAKE_GPUS='{ONE} {TWO}'
         record() {{
             name=$1
             shift
