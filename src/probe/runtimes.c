@@ -85,8 +85,13 @@ static void add_nvidia_node(struct peerlane_record *facts, const struct peerlane
     char path[32];
     uint64_t minor;
 
-    if (!fact_get(given, PEERLANE_ATTR_NVIDIA_MINOR, &minor))
+    if (!fact_get(given, PEERLANE_ATTR_NVIDIA_MINOR, &minor) ||
+        fact_known(facts, PEERLANE_ATTR_NVIDIA_MINOR))
         return;
+    /* /dev was searched before this file was known to look for. */
+    for (enum peerlane_attr attr = PEERLANE_ATTR_HAS_NODE; attr <= PEERLANE_ATTR_ACCESSIBLE; attr++)
+        if (fact_is(facts, attr, false))
+            fact_forget(facts, attr);
     fill(facts, given, PEERLANE_ATTR_NVIDIA_MINOR);
     snprintf(path, sizeof(path), "/dev/nvidia%" PRIu64, minor);
     names_add_node(facts, PEERLANE_ATTR_NVIDIA, path, NVIDIA_MAJOR, minor);
