@@ -42,7 +42,7 @@ static void fit_scale(struct chart *chart, const struct peerlane_curve *const *c
     double top = chart->bottom = rate_at(curves[0], 0), rate;
 
     for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; (rate = rate_at(curves[i], j)); j++) {
+        for (size_t j = 0; (rate = rate_at(curves[i], j)) > 0; j++) {
             top = rate > top ? rate : top;
             chart->bottom = rate < chart->bottom ? rate : chart->bottom;
             chart->sizes = j < chart->sizes ? chart->sizes : j + 1;
@@ -67,7 +67,7 @@ static void plot(struct chart *chart, const struct peerlane_curve *curve, size_t
     double rate;
 
     /* Curves are set off by a column, so that one which equals another still shows. */
-    for (size_t i = 0; (rate = rate_at(curve, i)); i++)
+    for (size_t i = 0; (rate = rate_at(curve, i)) > 0; i++)
         chart->cells[row_of(chart, rate)][i * STEP + index % STEP] = (unsigned char)(index + 1);
 }
 

@@ -63,18 +63,18 @@ static void print_row(const struct peerlane_area *area, const struct peerlane_cu
     if (second && !is_auto)
         return;
     print_tinted(is_auto ? TINT_BOLD : TINT_NONE, "  %-12s", second ? "auto, far" : routine);
-    printf("%10s", latency ? phrase_of_time(latency).text : "-");
+    printf("%10s", latency > 0 ? phrase_of_time(latency).text : "-");
     for (size_t i = 0; i < columns; i++) {
         double seconds = seconds_at(curve, shown_sizes[i]);
-        double rate = seconds ? (double)shown_sizes[i] / seconds / 1e9 : 0;
+        double rate = seconds > 0 ? (double)shown_sizes[i] / seconds / 1e9 : 0;
 
-        printf("%9s", seconds ? phrase("%.*f",
-                                       rate < 0.1  ? 3
-                                       : rate < 10 ? 2
-                                                   : 1,
-                                       rate)
-                                    .text
-                              : "-");
+        printf("%9s", seconds > 0 ? phrase("%.*f",
+                                           rate < 0.1  ? 3
+                                           : rate < 10 ? 2
+                                                       : 1,
+                                           rate)
+                                        .text
+                                  : "-");
     }
     putchar('\n');
 }
@@ -85,7 +85,7 @@ static void print_table(const struct peerlane_area *area, bool write)
     size_t columns = 0;
 
     for (size_t i = 0; (curve = peerlane_area_curve(area, i)); i++)
-        while (columns < COUNT_OF(shown_sizes) && seconds_at(curve, shown_sizes[columns]))
+        while (columns < COUNT_OF(shown_sizes) && seconds_at(curve, shown_sizes[columns]) > 0)
             columns++;
     printf("\n  %-12s%10s", write ? "Write, GB/s" : "Read, GB/s", "latency");
     for (size_t i = 0; i < columns; i++)
@@ -103,7 +103,7 @@ static void print_direction(const struct peerlane_area *area, bool write)
     size_t count = 0;
 
     for (size_t i = 0; i < COUNT_OF(drawn); i++)
-        if (seconds_at(curves[count] = find_curve(area, drawn[i], write), LATENCY_SIZE))
+        if (seconds_at(curves[count] = find_curve(area, drawn[i], write), LATENCY_SIZE) > 0)
             count++;
     if (!count)
         return;
@@ -121,7 +121,7 @@ static void print_comparison(const struct peerlane_area *area, bool write)
     uint64_t size;
     int error = peerlane_area_crossover(area, write, &size);
 
-    if (ours && library && loop)
+    if (ours > 0 && library > 0 && loop > 0)
         printf("  At 64 KiB, auto %s at %.2fx the speed of memcpy, %.1fx a plain loop's.\n",
                write ? "writes" : "reads", library / ours, loop / ours);
     if (!error)
@@ -136,7 +136,7 @@ static void print_type_warning(const struct peerlane_area *area)
     enum peerlane_mapping mapping = peerlane_area_mapping(area);
     double loop = seconds_at(find_curve(area, "loop", false), 4096);
 
-    if (mapping == PEERLANE_MAPPING_UNKNOWN || mapping == PEERLANE_MAPPING_CACHED || !loop ||
+    if (mapping == PEERLANE_MAPPING_UNKNOWN || mapping == PEERLANE_MAPPING_CACHED || loop <= 0 ||
         4096 / loop < 2e9)
         return;
     printf("  ");

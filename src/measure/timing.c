@@ -112,7 +112,7 @@ static bool sample(struct run *run, struct routine *routine, size_t size, double
 
     double elapsed = seconds_now() - start;
     double each = (elapsed > 1e-9 ? elapsed : 1e-9) / (double)routine->repeats;
-    if (!routine->best || each < routine->best)
+    if (routine->best <= 0 || each < routine->best)
         routine->best = each;
 
     /* Growth is bounded because a short batch may lie below the clock's resolution. */
