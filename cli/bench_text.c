@@ -130,7 +130,7 @@ static void print_comparison(const struct peerlane_area *area, bool write)
         printf("  The DMA engine does not overtake CPU %s at the sizes measured.\n", noun);
 }
 
-/* No CPU makes uncached 8-byte loads at a gigabyte a second. */
+/* No CPU makes uncached 8-byte loads at two gigabytes a second. */
 static void print_type_warning(const struct peerlane_area *area)
 {
     enum peerlane_mapping mapping = peerlane_area_mapping(area);

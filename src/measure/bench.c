@@ -2,6 +2,7 @@
 #include "measure/bench.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -86,6 +87,7 @@ static void measure_runtime(FILE *out, const void *data)
     for (size_t i = 0; i < runtime->allocator_count; i++)
         measure_allocation(task, &runtime->allocators[i], session, &device,
                            runtime->allocator_count - i);
+    free(session);
 }
 
 static bool allocate_host(void *session, struct allocation *allocation, struct reason *why)

@@ -99,7 +99,7 @@ struct mapping_runtime {
     const char *name;
     /*
      * Opens the device at `address`: the best one for NULL, a GPU that has no address for "".
-     * Returns the session, or NULL.
+     * Returns the session, which the caller frees, or NULL.
      */
     void *(*open)(const char *address, struct endpoint *device, struct reason *why);
     struct allocator allocators[4];
