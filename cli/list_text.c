@@ -117,16 +117,18 @@ static struct listing listing_of(const struct request *request, const struct pee
 static void print_columns(const struct listing *listing, size_t first, size_t end)
 {
     const struct column *shown[COUNT_OF(columns)] = {&columns[0]};
-    struct table table = {.columns = 1};
+    size_t count = 1;
     struct phrase buffer;
 
     for (size_t i = first; i < end; i++)
         if (listing->widths[i])
-            shown[table.columns++] = &columns[i];
-    for (size_t i = 0; i < table.columns; i++)
+            shown[count++] = &columns[i];
+
+    struct table table = {.columns = count};
+    for (size_t i = 0; i < count; i++)
         table_add(&table, TINT_BOLD, "%s", shown[i]->heading);
     for (const struct row *row = listing->rows; row < listing->rows + listing->count; row++)
-        for (size_t i = 0; i < table.columns; i++) {
+        for (size_t i = 0; i < count; i++) {
             enum peerlane_attr attr = shown[i]->attr;
             const char *cell = cell_of(row, attr, &buffer);
             bool barred = attr == PEERLANE_ATTR_ACCESSIBLE && is_false(row->record, attr);
