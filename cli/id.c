@@ -1,7 +1,6 @@
 /* One name of one device, bare. */
 #include <errno.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "list.h"
@@ -97,14 +96,21 @@ static int look_up(struct lookup *lookup, unsigned parts, enum peerlane_runtimes
 {
     struct command command = *lookup->request->command;
     struct request request = *lookup->request;
+    /* The library asks the runtimes that the names mention. */
+    struct phrase runtime = phrase("%s:", name_of_field(lookup->field->attr));
+    char *names[] = {request.operands[0], runtime.text};
 
     command.runtimes = runtimes;
     request.command = &command;
+    request.operands = names;
+    if (runtimes == PEERLANE_RUNTIMES_NONE)
+        request.given |= OPTION_NO_RUNTIMES;
     if (lookup->field->attr == PEERLANE_ATTR_NAME)
         parts |= PEERLANE_PART_PRODUCTS;
     peerlane_close(lookup->system);
 
-    int status = open_machine(&request, PEERLANE_PART_NODES | parts, 1, &lookup->system);
+    int status = open_machine(&request, PEERLANE_PART_NODES | parts,
+                              is_ordinal(lookup->field->attr) ? 2 : 1, &lookup->system);
     if (status)
         return status;
     lookup->error =
@@ -132,16 +138,10 @@ static bool is_answered(const struct lookup *lookup)
 }
 
 /* Only a runtime knows of MIG instances, or the UUID of an Intel GPU. */
-static bool needs_runtimes(const struct lookup *lookup)
+static bool needs_every_runtime(enum peerlane_attr field)
 {
-    const char *name = lookup->request->operands[0];
-    enum peerlane_attr attr = lookup->field->attr;
-
-    return is_ordinal(attr) || attr == ALL_ORDINALS || attr == PEERLANE_ATTR_UUID ||
-           attr == PEERLANE_ATTR_PARTITIONS ||
-           (lookup->error == -ENODEV &&
-            (!strncasecmp(name, "GPU-", 4) || !strncasecmp(name, "MIG-", 4) ||
-             strspn(name, "0123456789abcdefABCDEF-") >= 8));
+    return field == ALL_ORDINALS || field == PEERLANE_ATTR_UUID ||
+           field == PEERLANE_ATTR_PARTITIONS;
 }
 
 /* Most names lead straight to their device, so the rest of the machine is read only if need be. */
@@ -152,17 +152,13 @@ static int load(struct lookup *lookup)
 
     if (can_read_again(request) && !is_ordinal(attr) && attr != PEERLANE_ATTR_LABEL &&
         !(request->given & OPTION_RUNTIMES)) {
-        struct request without_runtimes = *request;
-
-        without_runtimes.given |= OPTION_NO_RUNTIMES;
-        lookup->request = &without_runtimes;
         int status = look_up(lookup, 0, PEERLANE_RUNTIMES_NONE);
-        lookup->request = request;
+
         if (status || is_answered(lookup))
             return status;
     }
     return look_up(lookup, PEERLANE_PART_DEVICES,
-                   needs_runtimes(lookup) ? PEERLANE_RUNTIMES_ALL : PEERLANE_RUNTIMES_IF_NEEDED);
+                   needs_every_runtime(attr) ? PEERLANE_RUNTIMES_ALL : PEERLANE_RUNTIMES_IF_NEEDED);
 }
 
 static int report_unknown(const struct lookup *lookup)
@@ -178,9 +174,11 @@ static int report_unknown(const struct lookup *lookup)
                             "%s is partitioned, and each part has its own %s; name one that "
                             "peerlane list shows",
                             name, field);
-    if (is_ordinal(attr))
-        return complain(EX_UNAVAILABLE, "%s has no %s ordinal in this process (%s: %s)", name,
-                        field, field, runtime_answer(lookup->system, attr));
+    if (is_ordinal(attr)) {
+        complain(0, "%s has no %s ordinal in this process", name, field);
+        note_unasked(lookup->system, attr);
+        return EX_UNAVAILABLE;
+    }
     if (why != PEERLANE_MISSING_NO_EVIDENCE)
         return complain(EX_UNAVAILABLE, "the %s of %s is not known: %s%s", field, name,
                         peerlane_origin_text(why),

@@ -177,19 +177,39 @@ static void print_notes(const struct row *row)
         printf("%s: its driver does not let this process read more.\n", title_of(row->device));
 }
 
-/* A runtime that is absent, or has no device, is usual. One that is broken explains a gap. */
-static void print_broken_runtimes(const struct peerlane *system)
+static bool has_gpu_for(const struct listing *listing, enum peerlane_attr ordinal)
 {
-    const struct peerlane_record *machine = peerlane_system_record(system), *runtime;
-    const char *id, *status, *detail;
+    static const uint16_t vendors[] = {
+        [PEERLANE_ATTR_ORDINAL_CUDA - FIRST_ORDINAL] = 0x10de,
+        [PEERLANE_ATTR_ORDINAL_NVML - FIRST_ORDINAL] = 0x10de,
+        [PEERLANE_ATTR_ORDINAL_HSA - FIRST_ORDINAL] = 0x1002,
+        [PEERLANE_ATTR_ORDINAL_HIP - FIRST_ORDINAL] = 0x1002,
+        [PEERLANE_ATTR_ORDINAL_ZE - FIRST_ORDINAL] = 0x8086,
+        [LAST_ORDINAL - FIRST_ORDINAL] = 0, /* the rest serve every vendor */
+    };
+    uint64_t vendor = vendors[ordinal - FIRST_ORDINAL];
 
-    for (size_t i = 0; (runtime = item_of(machine, PEERLANE_ATTR_RUNTIMES, i)); i++)
-        if (!peerlane_record_str(runtime, PEERLANE_ATTR_RUNTIME_ID, &id) &&
+    for (const struct row *row = listing->rows; row < listing->rows + listing->count; row++)
+        if (peerlane_device_kind(row->device) == PEERLANE_KIND_GPU &&
+            (!vendor || number_of(row->device, PEERLANE_ATTR_VENDOR_ID, 0) == vendor))
+            return true;
+    return false;
+}
+
+/* Says why a runtime that is installed, and has a GPU to serve, gave no ordinals. */
+static void print_silent_runtimes(const struct listing *listing, const struct peerlane *system)
+{
+    const char *status, *detail;
+
+    for (enum peerlane_attr attr = FIRST_ORDINAL; attr <= LAST_ORDINAL; attr++) {
+        const struct peerlane_record *runtime = runtime_of(system, attr);
+
+        if (runtime && has_gpu_for(listing, attr) &&
             !peerlane_record_str(runtime, PEERLANE_ATTR_RUNTIME_STATUS, &status) &&
             !peerlane_record_str(runtime, PEERLANE_ATTR_RUNTIME_DETAIL, &detail) &&
-            strcmp(status, "ok") != 0 && strcmp(status, "no-device") != 0 &&
-            strcmp(status, "not-installed") != 0)
-            print_wrapped(printf("%s: ", id), detail);
+            strcmp(status, "ok") != 0 && strcmp(status, "not-installed") != 0)
+            print_wrapped(printf("%s: ", peerlane_attr_name(attr)), detail);
+    }
 }
 
 void list_print_text(const struct request *request, const struct peerlane *system)
@@ -206,6 +226,7 @@ void list_print_text(const struct request *request, const struct peerlane *syste
     if (listing.spare_count)
         printf("Not shown: %zu amdgpu_xcp device%s that no readable partition uses; see --json.\n",
                listing.spare_count, plural(listing.spare_count));
-    print_broken_runtimes(system);
+    if (listing.count)
+        print_silent_runtimes(&listing, system);
     free(listing.rows);
 }

@@ -85,18 +85,23 @@ static void print_device(const struct peerlane_device *device)
         print_names(partition, 3);
 }
 
-const char *runtime_answer(const struct peerlane *system, enum peerlane_attr ordinal)
+const struct peerlane_record *runtime_of(const struct peerlane *system, enum peerlane_attr ordinal)
 {
     const struct peerlane_record *machine = peerlane_system_record(system), *runtime;
-    const char *id, *detail;
+    const char *id;
 
     for (size_t i = 0; (runtime = item_of(machine, PEERLANE_ATTR_RUNTIMES, i)); i++)
         if (!peerlane_record_str(runtime, PEERLANE_ATTR_RUNTIME_ID, &id) &&
-            !strcmp(id, peerlane_attr_name(ordinal)) &&
-            (!peerlane_record_str(runtime, PEERLANE_ATTR_RUNTIME_DETAIL, &detail) ||
-             !peerlane_record_str(runtime, PEERLANE_ATTR_RUNTIME_STATUS, &detail)))
-            return detail;
-    return "not asked; only a live run, or a snapshot, with runtimes knows ordinals";
+            !strcmp(id, peerlane_attr_name(ordinal)))
+            break;
+    return runtime;
+}
+
+void note_unasked(const struct peerlane *system, enum peerlane_attr ordinal)
+{
+    if (!runtime_of(system, ordinal))
+        complain(0, "%s was not asked; ordinals need a live run, or a snapshot, with runtimes",
+                 peerlane_attr_name(ordinal));
 }
 
 static void report_unknown(const struct peerlane *system, const char *name)
@@ -109,7 +114,7 @@ static void report_unknown(const struct peerlane *system, const char *name)
         struct phrase prefix = phrase("%s:", peerlane_attr_name(attr));
 
         if (!strncasecmp(name, prefix.text, strlen(prefix.text)))
-            complain(0, "%s %s", prefix.text, runtime_answer(system, attr));
+            note_unasked(system, attr);
     }
     for (size_t i = 0; (device = peerlane_device_at(system, i)); i++) {
         const struct peerlane_record *record = peerlane_device_record(device);

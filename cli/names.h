@@ -19,8 +19,10 @@ const char *short_value_of(const struct peerlane_record *record, enum peerlane_a
 bool is_listed(const struct peerlane_device *device);
 /* Its label, address or product name. */
 const char *title_of(const struct peerlane_device *device);
-/* What the runtime that gives this ordinal said, or that it was not asked. */
-const char *runtime_answer(const struct peerlane *system, enum peerlane_attr ordinal);
+/* The answer of the runtime that gives this ordinal; NULL if it was not asked. */
+const struct peerlane_record *runtime_of(const struct peerlane *system, enum peerlane_attr ordinal);
+/* Says so, if that runtime was not asked. The library reports one that failed. */
+void note_unasked(const struct peerlane *system, enum peerlane_attr ordinal);
 /* As find_device, and gives a partition's own record if the name is one's. */
 int find_record(const struct peerlane *system, const char *name,
                 const struct peerlane_device **device, const struct peerlane_record **record);

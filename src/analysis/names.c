@@ -61,7 +61,8 @@ static bool begins_uuid(const char *uuid, const char *text)
 {
     size_t digits = 0, least = has_tag(text) ? LEAST_TAGGED_DIGITS : LEAST_BARE_DIGITS;
 
-    if (!uuid || (has_tag(text) && strncasecmp(has_tag(uuid) ? uuid : "GPU-", text, TAG_LENGTH)))
+    if (!uuid ||
+        (has_tag(text) && strncasecmp(has_tag(uuid) ? uuid : "GPU-", text, TAG_LENGTH) != 0))
         return false;
     uuid += has_tag(uuid) ? TAG_LENGTH : 0;
     for (text += has_tag(text) ? TAG_LENGTH : 0; *(text += strspn(text, "-")); digits++) {
@@ -103,8 +104,8 @@ static bool names_record(const struct peerlane_record *record, const struct name
     struct record_list nodes = fact_list(record, PEERLANE_ATTR_NODES);
     struct record_list aliases = fact_list(record, PEERLANE_ATTR_ALIASES);
 
-    if (name->is_numbered)
-        return fact_is(record, name->counter, name->number);
+    if (name->is_numbered && fact_is(record, name->counter, name->number))
+        return true;
     for (size_t i = 0; i < nodes.count; i++)
         if (names_node(nodes.items[i], name))
             return true;
