@@ -177,17 +177,19 @@ static void print_notes(const struct row *row)
         printf("%s: its driver does not let this process read more.\n", title_of(row->device));
 }
 
+/* 0 for a runtime that serves every vendor. */
+static uint64_t vendor_served(enum peerlane_attr ordinal)
+{
+    if (ordinal == PEERLANE_ATTR_ORDINAL_CUDA || ordinal == PEERLANE_ATTR_ORDINAL_NVML)
+        return 0x10de;
+    if (ordinal == PEERLANE_ATTR_ORDINAL_HSA || ordinal == PEERLANE_ATTR_ORDINAL_HIP)
+        return 0x1002;
+    return ordinal == PEERLANE_ATTR_ORDINAL_ZE ? 0x8086 : 0;
+}
+
 static bool has_gpu_for(const struct listing *listing, enum peerlane_attr ordinal)
 {
-    static const uint16_t vendors[] = {
-        [PEERLANE_ATTR_ORDINAL_CUDA - FIRST_ORDINAL] = 0x10de,
-        [PEERLANE_ATTR_ORDINAL_NVML - FIRST_ORDINAL] = 0x10de,
-        [PEERLANE_ATTR_ORDINAL_HSA - FIRST_ORDINAL] = 0x1002,
-        [PEERLANE_ATTR_ORDINAL_HIP - FIRST_ORDINAL] = 0x1002,
-        [PEERLANE_ATTR_ORDINAL_ZE - FIRST_ORDINAL] = 0x8086,
-        [LAST_ORDINAL - FIRST_ORDINAL] = 0, /* the rest serve every vendor */
-    };
-    uint64_t vendor = vendors[ordinal - FIRST_ORDINAL];
+    uint64_t vendor = vendor_served(ordinal);
 
     for (const struct row *row = listing->rows; row < listing->rows + listing->count; row++)
         if (peerlane_device_kind(row->device) == PEERLANE_KIND_GPU &&

@@ -46,7 +46,7 @@ These print a line for each item:
 |  *ordinals*
 :  Each ordinal, as *cuda:0*
 |  *aliases*
-:  Further interfaces, and NVMe namespaces
+:  Further interfaces, NVMe namespaces, and ordinals under a second platform
 
 # EXIT STATUS
 
