@@ -1,8 +1,10 @@
 #include "memory_text.h"
 
 static const enum peerlane_attr svm_bits[] = {
-    PEERLANE_ATTR_RUNTIME_ID,      PEERLANE_ATTR_SVM_COARSE_BUFFER, PEERLANE_ATTR_SVM_FINE_BUFFER,
-    PEERLANE_ATTR_SVM_FINE_SYSTEM, PEERLANE_ATTR_SVM_ATOMICS,       PEERLANE_ATTR_SVM_CONFLICT,
+    PEERLANE_ATTR_RUNTIME_ID,      PEERLANE_ATTR_SVM_COARSE_BUFFER,
+    PEERLANE_ATTR_SVM_FINE_BUFFER, PEERLANE_ATTR_SVM_FINE_SYSTEM,
+    PEERLANE_ATTR_SVM_ATOMICS,     PEERLANE_ATTR_SVM_HOST_PAGE_TABLES,
+    PEERLANE_ATTR_RUNTIME_DRIVER,  PEERLANE_ATTR_SVM_CONFLICT,
 };
 static const enum peerlane_attr capabilities[] = {PEERLANE_ATTR_ATS, PEERLANE_ATTR_PRI,
                                                   PEERLANE_ATTR_PASID};
@@ -46,7 +48,7 @@ static struct json_object *json_of_device(const struct peerlane_record *record)
                                                       PEERLANE_ATTR_PREREQUISITE_ADVICE};
     struct json_object *entry = json_new_object();
     struct json_object *claims =
-        json_of_list(claimant(record), PEERLANE_ATTR_SVM, svm_bits, COUNT_OF(svm_bits));
+        json_of_list(record, PEERLANE_ATTR_SVM, svm_bits, COUNT_OF(svm_bits));
 
     json_put_attrs(entry, record, identity, COUNT_OF(identity));
     json_put(entry, "bars", json_of_bars(record));

@@ -12,18 +12,6 @@ static const enum peerlane_attr svm_bits[] = {
     PEERLANE_ATTR_SVM_FINE_SYSTEM, PEERLANE_ATTR_SVM_ATOMICS,
 };
 
-const struct peerlane_record *claimant(const struct peerlane_record *gpu)
-{
-    const struct peerlane_record *partition;
-
-    for (size_t i = 0; !is_known(gpu, PEERLANE_ATTR_SVM) &&
-                       !peerlane_record_item(gpu, PEERLANE_ATTR_PARTITIONS, i, &partition);
-         i++)
-        if (is_known(partition, PEERLANE_ATTR_SVM))
-            return partition;
-    return gpu;
-}
-
 static void print_topic(const char *topic, const char *answer)
 {
     print_tinted(TINT_FAINT, "  %-*s", MARGIN - 2, topic);
@@ -198,7 +186,7 @@ void print_memory(const struct peerlane_device *device, const struct peerlane_de
     if (peerlane_device_kind(device) == PEERLANE_KIND_GPU ||
         is_known(record, PEERLANE_ATTR_CPU_MAPPING))
         print_mapping(device, previous);
-    print_claims(claimant(record));
+    print_claims(record);
     print_prerequisites(record);
     if (on_pci)
         print_topic("PCIe",

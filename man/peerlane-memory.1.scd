@@ -46,7 +46,9 @@ Nothing is mapped or measured; *peerlane-bench*(1) does that.
 
 *svm*
 	For each *runtime*: *coarse_buffer*, *fine_buffer*, *fine_system* and *atomics*,
-	each by itself, and a *conflict* if the prerequisites disagree.
+	each by itself, and a *conflict* if the prerequisites disagree. OpenCL also
+	gives its *runtime_driver*, and CUDA *host_page_tables*, which tells ATS from
+	HMM.
 
 *svm_prerequisites*, *svm_expected*
 	Each has a *name*, *advice* and a *state*: *met*, *missing* (it could be supplied),

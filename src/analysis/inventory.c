@@ -8,14 +8,16 @@
 /* The runtime through which each vendor's GPUs give their attributes. */
 static const struct vendor {
     unsigned id;
-    const char *runtime, *unasked, *hidden;
+    const char *runtime, *unasked, *hidden, *broken;
 } vendors[] = {
     {VENDOR_NVIDIA, "cuda", "the attributes come from CUDA, which was not asked",
-     "CUDA shows none of these GPUs to this process"},
+     "CUDA shows none of these GPUs to this process", "CUDA crashed or hung when it was asked"},
     {VENDOR_ATI, "hsa", "the kernel's KFD topology shows none of these GPUs, and HSA was not asked",
-     "neither the kernel's KFD topology nor HSA shows these GPUs to this process"},
+     "neither the kernel's KFD topology nor HSA shows these GPUs to this process",
+     "HSA crashed or hung when it was asked"},
     {VENDOR_INTEL, "ze", "the attributes come from Level Zero, which was not asked",
-     "Level Zero shows none of these GPUs to this process"},
+     "Level Zero shows none of these GPUs to this process",
+     "Level Zero crashed or hung when it was asked"},
 };
 
 static bool lists_cpu(const struct peerlane_record *record, unsigned cpu)
@@ -76,8 +78,11 @@ static const char *runtime_status(const struct peerlane *system, const struct ve
         const char *status = fact_text(runtimes.items[i], PEERLANE_ATTR_RUNTIME_STATUS);
         const char *detail = fact_text(runtimes.items[i], PEERLANE_ATTR_RUNTIME_DETAIL);
 
-        if (id && !strcmp(id, vendor->runtime))
-            return detail && status && strcmp(status, "ok") != 0 ? detail : vendor->hidden;
+        if (!id || !status || strcmp(id, vendor->runtime) != 0)
+            continue;
+        if (!strcmp(status, "crashed") || !strcmp(status, "hung"))
+            return vendor->broken;
+        return detail && strcmp(status, "ok") != 0 ? detail : vendor->hidden;
     }
     return vendor->unasked;
 }

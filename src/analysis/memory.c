@@ -42,13 +42,18 @@ static bool is_v100_on_power9(const struct peerlane_device *gpu)
     return false;
 }
 
-static const char *coherent_product(const struct peerlane_device *gpu)
+static const char *sign_of_coherence(const struct peerlane_device *gpu)
 {
+    struct record_list claims = fact_list(&gpu->facts, PEERLANE_ATTR_SVM);
+
+    for (size_t i = 0; i < claims.count; i++)
+        if (fact_is(claims.items[i], PEERLANE_ATTR_SVM_HOST_PAGE_TABLES, true))
+            return "CUDA says that it walks the host's page tables";
     if (is_mi300a(gpu))
         return "an MI300A holds CPU, GPU and memory in one package";
     if (!device_is_vendor(gpu, VENDOR_NVIDIA))
         return NULL;
-    if (gpu_is_on_superchip(gpu) || (gpu->on_pci && gpu_is_integrated(gpu)))
+    if (gpu_is_on_superchip(gpu) || (gpu->on_pci && gpu_is_integrated(gpu)) /* GB10 */)
         return "this product is joined to its CPU by NVLink-C2C";
     return is_v100_on_power9(gpu) ? "NVLink bridges join this V100 to a POWER9" : NULL;
 }
@@ -91,7 +96,7 @@ static bool is_incoherent(const struct peerlane_device *gpu)
 
 static void derive_coherence(struct peerlane_device *gpu)
 {
-    const char *sign = coherent_product(gpu);
+    const char *sign = sign_of_coherence(gpu);
     bool shared = gpu_is_integrated(gpu) || is_mi300a(gpu);
 
     if (shared || fact_known(&gpu->facts, PEERLANE_ATTR_INTEGRATED))

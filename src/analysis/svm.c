@@ -211,10 +211,9 @@ static bool list_needs(struct needs *needs)
     return fact_known(&gpu->facts, PEERLANE_ATTR_SVM_PREREQUISITES);
 }
 
-static void note_conflicts(const struct peerlane_device *gpu, const struct peerlane_record *unit,
-                           bool expected)
+static void note_conflicts(const struct peerlane_device *gpu, bool expected)
 {
-    struct record_list claims = fact_list(unit, PEERLANE_ATTR_SVM);
+    struct record_list claims = fact_list(&gpu->facts, PEERLANE_ATTR_SVM);
     const char *conflict =
         !expected ? "claims system SVM, though a prerequisite is not met"
         : switches_xnack_by_process(gpu)
@@ -230,7 +229,6 @@ static void note_conflicts(const struct peerlane_device *gpu, const struct peerl
 void derive_svm(struct peerlane_device *gpu)
 {
     struct needs needs = {.gpu = gpu, .machine = &gpu->system->facts};
-    struct record_list partitions = fact_list(&gpu->facts, PEERLANE_ATTR_PARTITIONS);
 
     if (!device_is_physical_gpu(gpu) || !list_needs(&needs))
         return;
@@ -240,7 +238,5 @@ void derive_svm(struct peerlane_device *gpu)
     if (possible && (needs.doubted[USER_MEMORY] || needs.doubted[SYSTEM_SVM]))
         return;
     fact_set(&gpu->facts, PEERLANE_ATTR_SVM_EXPECTED, possible, PEERLANE_FROM_INFERENCE);
-    note_conflicts(gpu, &gpu->facts, possible);
-    for (size_t i = 0; i < partitions.count; i++)
-        note_conflicts(gpu, partitions.items[i], possible);
+    note_conflicts(gpu, possible);
 }

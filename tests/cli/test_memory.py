@@ -1,11 +1,15 @@
 """memory: BARs against lspci, what limits them, coherence, and the prerequisites of SVM."""
+import json
+import os
 import re
 import struct
+import subprocess
 
 import pytest
 
 from support.machine import GIB, MIB, Function, Machine, gpu, host_bridge, root_port, write_files
 from support.program import real_machine, report, run, text_of
+from support.runtimes import Fakes, nvidia, report_live
 
 UNITS = {"K": 1 << 10, "M": MIB, "G": GIB}
 KFD = "sys/class/kfd/kfd/topology/nodes/1"
@@ -177,6 +181,45 @@ def test_nvidia_prerequisites(change, lacks, expected, tmp_path):
 def test_amd_prerequisites(files, lacks, tmp_path):
     with_gpu(tmp_path, radeon(), files)
     assert lacking(devices(tmp_path)[0]) == lacks
+
+
+def test_svm_bits_are_those_of_clinfo():
+    env = {"RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1"}
+    platforms = json.loads(subprocess.run(["clinfo", "--json"], capture_output=True, check=True,
+                                          env={**os.environ, **env}).stdout)
+    theirs = sorted((platform["CL_PLATFORM_NAME"], device.get("CL_DEVICE_SVM_CAPABILITIES", {}).get("raw", 0))
+                    for platform, listed in zip(platforms["platforms"], platforms["devices"])
+                    for device in listed.get("online", ()))
+    ours = sorted((claim["runtime_driver"], sum(bool(claim[bit]) << n for n, bit in enumerate(
+                      ("coarse_buffer", "fine_buffer", "fine_system", "atomics"))))
+                  for device in report("memory", env=env)["devices"]
+                  for claim in device["svm"] if claim["runtime"] == "opencl")
+    assert theirs and ours == theirs
+
+
+@pytest.mark.parametrize("device, attributes, conflict, coherent", [
+    (0x2331, {"attribute_88": 1}, None, False),
+    (0x1DB4, {"attribute_88": 1, "attribute_75": 7}, "claims system SVM", False),
+    (0x2331, {"attribute_88": 1, "attribute_100": 1}, None, True),
+])
+def test_a_claim_stands_beside_the_prerequisites(device, attributes, conflict, coherent, tmp_path):
+    machine = with_gpu(tmp_path / "tree", gpu((0x10DE, device)))
+    fakes = Fakes(tmp_path, nvidia("0000:01:00.0", **attributes), runtimes=["cuda"])
+    [found] = report_live(machine, "memory", "GPU0", env=fakes.env)["devices"]
+    [claim] = found["svm"]
+    assert (claim["runtime"], claim["fine_system"], found["coherent"]) == ("cuda", True, coherent)
+    assert not conflict or (conflict in claim["conflict"] and found["svm_expected"] is False)
+
+
+@pytest.mark.parametrize("device, disabled, raised", [(0x2331, "Y", 1), (0x2331, "N", 0), (0x1DB4, "Y", 0)])
+def test_the_finding_names_what_could_be_supplied(device, disabled, raised, tmp_path):
+    if "svm-prerequisite" not in run("explain").stdout:
+        pytest.skip("the rule is not in the table")
+    with_gpu(tmp_path, gpu((0x10DE, device)),
+             HMM_READY | {"sys/module/nvidia_uvm/parameters/uvm_disable_hmm": disabled})
+    assert [(f["severity"], f["summary"]) for f in report("check", "--from", tmp_path, status=None)["findings"]
+            if f["id"] == "svm-prerequisite"] == raised * [
+        ("info", "GPU0 cannot use pointers from malloc without uvm_disable_hmm=0")]
 
 
 def test_a_snapshot_replays(tmp_path):

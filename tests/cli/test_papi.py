@@ -1,4 +1,5 @@
 """libpeerlane-papi, through clients compiled against PAPI's own header. They check the calls' rules."""
+import functools
 import os
 import subprocess
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 
 from support.cpus import SYSTEM, numbers, write_cpus
 from support.program import BUILD, REPOSITORY, real_machine
+from support.runtimes import Fakes, amd, dashed, nvidia
 
 CLIENT = BUILD / "tests/papi/papi-client"
 BAD_ID, UNKNOWN = "error -1", "error -4"
@@ -107,3 +109,45 @@ def test_each_partition_is_a_device():
     ours = on_tree(real_machine("sysfs/kfd-mi300*"))
     assert ours["ROCM_COUNT"][0] == len(set(ours["ROCM_UID"].values())) == 63
     assert set(ours["ROCM_CU_COUNT"].values()) == {38}
+
+
+def djb2(text):
+    return functools.reduce(lambda value, byte: (value * 33 + byte) % 2**64, text.encode(), 5381)
+
+
+def test_cuda_devices_are_those_of_this_process(tmp_path):
+    gpus = [nvidia("0000:f1:00.0"), nvidia("0000:f2:00.0", mig=1), nvidia("0000:f3:00.0", attribute_16=114)]
+    fakes = Fakes(tmp_path, *gpus, failing=["cuDeviceGetAttribute:83"])
+    ours = answers(CLIENT, env=fakes.env | {"CUDA_VISIBLE_DEVICES": "2,1"})
+    assert ours["CUDA_COUNT"][0] == 2
+    assert ours["CUDA_DEVICE_NAME"][1].endswith("MIG 1g.10gb") and ours["CUDA_UID"][1] != UNKNOWN
+    assert {name[5:]: values[0] for name, values in ours.items() if name.startswith("CUDA_") and 1 in values} == {
+        "UID": djb2("GPU-" + dashed(gpus[2]["uuid"])), "DEVICE_NAME": "NVIDIA H100", "WARP_SIZE": 32,
+        "SHM_PER_BLK": 49152, "SHM_PER_SM": 233472, "BLK_DIM_X": 1024, "BLK_DIM_Y": 512, "BLK_DIM_Z": 64,
+        "GRD_DIM_X": 2**31 - 1, "GRD_DIM_Y": 65535, "GRD_DIM_Z": 65534, "THR_PER_BLK": 1024,
+        "SM_COUNT": 114, "MULTI_KERNEL": 1, "MAP_HOST_MEM": 1, "MEMCPY_OVERLAP": 1, "UNIFIED_ADDR": 1,
+        "MANAGED_MEM": UNKNOWN, "COMP_CAP_MAJOR": 9, "COMP_CAP_MINOR": 0, "BLK_PER_SM": 24}
+
+
+def test_rocm_devices_follow_hsa(tmp_path):
+    fakes = Fakes(tmp_path, amd("0000:f1:00.0"), amd("0001:f2:00.0"), amd("0000:f3:00.0"))
+    ours = answers(CLIENT, env=fakes.env | {"ROCR_VISIBLE_DEVICES": "1,0"})
+    assert ours["ROCM_UID"] == {0: 0x1_0000_F200, 1: 0xF100}
+    assert not [name for name, values in ours.items() if name.startswith("ROCM_") and UNKNOWN in values.values()]
+
+
+def test_a_runtime_that_crashes_costs_only_its_devices(tmp_path):
+    ours = answers(CLIENT, "dump", env=Fakes(tmp_path, nvidia("0000:f1:00.0"), faults={"cuda": "crash"}).env)
+    assert ours["CUDA_COUNT"][0] == 0 and "crashed" in ours["CUDA_STATUS"][0].lower()
+    assert ours["CPU_THREAD_COUNT"][0] > 0
+
+
+def test_the_installed_library_needs_no_environment(tmp_path):
+    subprocess.run(["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir", tmp_path],
+                   check=True)
+    [package] = tmp_path.glob("**/peerlane-papi.pc")
+    flags = subprocess.check_output(["pkg-config", "--define-prefix", "--libs", "peerlane-papi"], text=True,
+                                    env={**os.environ, "PKG_CONFIG_PATH": str(package.parent)})
+    subprocess.run(["cc", REPOSITORY / "tests/papi/client.c", "-o", tmp_path / "client", *flags.split(),
+                    f"-Wl,-rpath,{package.parents[1]}", "-pthread"], check=True)
+    assert "0 CPU_COUNT 1" in subprocess.check_output([tmp_path / "client", "dump"], env={}, text=True)
