@@ -142,8 +142,11 @@ static void print_predictions(const struct plan *plan)
         struct peerlane_route *now = route_between(a, b), *after = route_after(plan, a, b);
 
         if (route_changes(now, after) && changed++ < MOST_PAIRS)
-            printf("  %s <-> %s: %s (now %s)\n", name_of(a), name_of(b), route_in_words(after),
-                   route_in_words(now));
+            printf("  %s <-> %s: %s (%s)\n", name_of(a), name_of(b), route_in_words(after),
+                   peerlane_route_effective_way(after) == PEERLANE_WAY_REDIRECTED &&
+                           peerlane_route_way(after) == PEERLANE_WAY_DIRECT
+                       ? "still, since the IOMMU translates"
+                       : phrase("now %s", route_in_words(now)).text);
         peerlane_route_free(now);
         peerlane_route_free(after);
     }

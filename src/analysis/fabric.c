@@ -21,6 +21,9 @@ enum peerlane_fabric peerlane_route_fabric(const struct peerlane_route *route)
     if (fact_known(&a->facts, PEERLANE_ATTR_VENDOR_ID) &&
         fact_known(&b->facts, PEERLANE_ATTR_VENDOR_ID) && !same_id(a, b, PEERLANE_ATTR_VENDOR_ID))
         return PEERLANE_FABRIC_NONE;
+    if (fact_is(&a->facts, PEERLANE_ATTR_ACTIVE_NVLINKS, 0) ||
+        fact_is(&b->facts, PEERLANE_ATTR_ACTIVE_NVLINKS, 0))
+        return PEERLANE_FABRIC_NONE;
     if (fact_is(&a->facts, PEERLANE_ATTR_NVSWITCH, true) &&
         fact_is(&b->facts, PEERLANE_ATTR_NVSWITCH, true))
         return PEERLANE_FABRIC_NVLINK;

@@ -6,6 +6,7 @@ from support.machine import (ACS_CLEAR, ACS_ON, GIB, INTEGRATED, MIB, Function, 
                              host_bridge, nic, port, root_port, ssd, switch, switched_pair,
                              write_files)
 from support.program import report, run
+from support.runtimes import Fakes, nvidia, report_live
 
 GEFORCE, RADEON, MI210 = (0x10DE, 0x2684), (0x1002, 0x744C), (0x1002, 0x740F)
 GPUS = ["0000:03:00.0", "0000:04:00.0"]
@@ -147,6 +148,32 @@ def test_t6_data_direct_is_fixed_to_the_prescribed_setting_not_cleared(tmp_path)
         "001c:001d", "0015:001d", "0019:001d"]
     assert fix["boot_options"] == [
         "pci=config_acs=0011100@0000:00:01.0;0010101@0000:02:00.0;0011001@0000:02:01.0"]
+
+
+def test_t6_the_data_direct_function_is_paired_not_the_network_function(tmp_path):
+    machine = grace(tmp_path, (0x5F, 0x15), (0x5F, 0x19), peer=Function((0x15B3, 0x2100), 0x080100))
+    machine.add_root_bus(root_port(nic(), ids=(0x10DE, 0x22B2), acs=ACS_ON), domain=1)
+    found = check("--from", "-", "--assume", "iommu=translated-dma",
+                  stdin=machine.lspci("-nnDvvvxxxx"))
+    assert alarms(found) == {}
+    assert found["acs-redirect"]["devices"] == GPUS
+
+
+@pytest.mark.parametrize("ids, options, expected", [
+    ((0x10DE, 0x2331), {"p2p": 0}, {"iommu-translated": "critical", "acs-redirect": "warning"}),
+    (GEFORCE, {"p2p": 0}, {"iommu-translated": "critical", "acs-redirect": "warning"}),
+    (GEFORCE, {"p2p": 1}, {}),
+    ((0x10DE, 0x2331), {"p2p": 1}, {"driver-refuses-p2p": "warning"}),
+    ((0x10DE, 0x2331), {"linked": True}, {}),
+], ids=["allowed", "T12-patched-geforce", "T12-stock-geforce", "refused", "nvlink"])
+def test_nvml_is_asked_before_a_live_nvidia_pair_is_blamed(tmp_path, ids, options, expected):
+    machine = below_one_switch(tmp_path / "root", gpu(ids), gpu(ids), acs=ACS_ON, iommu="DMA")
+    fakes = Fakes(tmp_path, *(
+        nvidia(own, links=[other]) if "linked" in options else nvidia(own, **options)
+        for own, other in (GPUS, GPUS[::-1])))
+    findings = report_live(machine, "check", env=fakes.env, status=None)["findings"]
+    assert fakes.asked() == ["nvml"]
+    assert alarms({finding["id"]: finding for finding in findings}) == expected
 
 
 @pytest.mark.parametrize("ats, expected", [

@@ -95,8 +95,8 @@ static bool follows(const struct peerlane_device *before, const struct peerlane_
     const char *second = fact_text(&device->facts, PEERLANE_ATTR_LABEL);
 
     return first && second && device_kind(before) == device_kind(device) &&
-           strtoul(strpbrk(first, DIGITS), NULL, 10) + 1 ==
-               strtoul(strpbrk(second, DIGITS), NULL, 10);
+           strtoul(first + strcspn(first, DIGITS), NULL, 10) + 1 ==
+               strtoul(second + strcspn(second, DIGITS), NULL, 10);
 }
 
 const char *say_names(struct arena *arena, const struct device_set *set)

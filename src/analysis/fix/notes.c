@@ -107,13 +107,14 @@ static bool is_answered(const struct peerlane_fix *fix, const struct peerlane_fi
 
     if (!strcmp(id, "iommu-translated") || !strcmp(id, "iommu-faults"))
         return fix->what_if.passthrough;
-    return !strcmp(id, "acs-redirect") || !strcmp(id, "boot-option-ineffective") ||
-           (fix->what_if.change_count && strstr(finding->remedy, "peerlane fix"));
+    return (fix->what_if.change_count || !strcmp(id, "boot-option-ineffective")) &&
+           strstr(finding->remedy, "peerlane fix");
 }
 
 void fix_write_limits(struct peerlane_fix *fix)
 {
     const struct peerlane_findings *check = fix->check;
+    const struct peerlane_finding *idle = finding_of(check, "boot-option-ineffective");
     size_t apart = 0;
 
     for (size_t i = 0; i < check->count; i++)
@@ -123,6 +124,9 @@ void fix_write_limits(struct peerlane_fix *fix)
                     check->items[i].remedy);
     for (size_t i = 0; i < check->pair_count; i++)
         apart += pair_matters(&check->pairs[i]) && check->pairs[i].way == WAY_ROOT_COMPLEX;
+    if (idle && idle->severity > PEERLANE_SEVERITY_INFO)
+        FIX_SAY(fix, LIMITS,
+                "Remove the boot options that have no effect; peerlane check names them.");
     if (apart)
         FIX_SAY(fix, LIMITS,
                 "No setting gives a direct route to the %s with no switch in common; "

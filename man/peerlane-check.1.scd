@@ -1,0 +1,76 @@
+peerlane-check(1)
+
+# NAME
+
+peerlane-check - say what is wrong with a machine's GPU data paths
+
+# SYNOPSIS
+
+*peerlane* [*check*] [*--verbose*] [*--with* _KINDS_] [_OPTION_]...
+
+# DESCRIPTION
+
+The default command. It prints a status line, a summary of the machine, and then
+the findings, worst first, each with its evidence and its remedy. One cause is one
+finding, however many pairs it touches, and a finding lists only its worst cases.
+*peerlane-findings*(7) describes them all.
+
+[[ *Severity*
+:[ *Meaning*
+|  critical
+:  Known to hang, fail or corrupt data
+|  warning
+:  Slower than the hardware allows
+|  unknown
+:  Could not be judged; the remedy says what settles it
+|  info
+:  True, but harmless here
+
+No fault found means that the registers and the log show none. Only
+*peerlane-verify*(1) shows that copies arrive.
+
+# PAIRS
+
+Each GPU is judged with every other GPU and with its nearest RDMA NIC: of NICs
+that are equally near, the fastest, and all of those if they share a switch with
+the GPU. A NIC does RDMA if the kernel says so, or if it is a Mellanox or InfiniBand
+adapter. The Data Direct function of a ConnectX-8 takes the place of its network
+function.
+
+These pairs raise no ACS or IOMMU finding above info:
+
+- an integrated GPU, which includes the GB10 of a DGX Spark
+- GPUs of different vendors, unless *--assume gpu=* names both
+- GPUs that NVLink or XGMI joins, or that both have a coherent link to the CPU
+- a pair that its driver refuses, and a GeForce card with a NIC
+- a device that is bound to VFIO
+- a GPU and a NIC whose ports have the setting that NVIDIA prescribes for Data
+  Direct, or for ATS with direct translated requests
+
+Where it is not known whether such a link joins two GPUs, they are judged as a PCIe
+pair, and the finding says so. On a live machine NVML is asked first about an NVIDIA
+pair that would raise a finding, unless *--no-runtimes* is given.
+
+# OPTIONS
+
+Beside those of *peerlane*(1):
+
+*--verbose*
+	Show all evidence, and the evidence and remedy of info findings.
+
+*--with* _nic_,_ssd_
+	Also judge each GPU with every device of these kinds.
+
+*--json* gives *status* and *findings*. Each finding has *id*, *severity*, *devices*
+(PCI addresses, or labels where there are none), *summary*, *evidence* and *remedy*.
+
+# EXIT STATUS
+
+0 for ok, 1 for warning, 2 for critical and 3 for unknown, as monitoring systems
+expect. Critical outranks warning, and warning outranks unknown. A machine with no
+GPU is ok; evidence that may lack its GPUs is unknown. Errors are as in *peerlane*(1).
+
+# SEE ALSO
+
+*peerlane*(1), *peerlane-explain*(1), *peerlane-fix*(1), *peerlane_check*(3),
+*peerlane-findings*(7)
