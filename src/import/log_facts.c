@@ -177,7 +177,10 @@ static void apply_function(struct peerlane_device *device, const char *text)
     enum peerlane_origin origin = steady ? PEERLANE_FROM_LOG : PEERLANE_FROM_INFERENCE;
     model_set_identity(device, PEERLANE_ATTR_VENDOR_ID, vendor, origin);
     model_set_identity(device, PEERLANE_ATTR_DEVICE_ID, id, origin);
-    fact_set(&device->facts, PEERLANE_ATTR_CLASS, class, PEERLANE_FROM_LOG);
+    if (class >> 8 == 0x03)
+        model_set_identity(device, PEERLANE_ATTR_CLASS, class, PEERLANE_FROM_LOG);
+    else
+        fact_set(&device->facts, PEERLANE_ATTR_CLASS, class, PEERLANE_FROM_LOG);
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         if (strstr(text, types[i].words)) {
             fact_set(&device->facts, PEERLANE_ATTR_PORT_TYPE, types[i].type, PEERLANE_FROM_LOG);

@@ -15,6 +15,7 @@ struct lspci_state {
     /* What tells a whole list from one that grep, or lspci -s or -d, has thinned. */
     bool has_chipset, has_endpoint, has_display, has_two_vendors;
     uint64_t first_vendor;
+    pci_address highest, promised; /* of the headings, and of the buses that cannot be empty */
     unsigned loose_lines, loose_redirects;
 };
 
@@ -120,6 +121,18 @@ static void commit_acs(const struct lspci_record *record, enum peerlane_origin l
     }
 }
 
+static void note_promise(struct lspci_state *state, const struct lspci_record *record)
+{
+    const struct peerlane_device *bridge = record->device;
+    uint64_t secondary = fact_or(&bridge->facts, PEERLANE_ATTR_SECONDARY_BUS, 0);
+    pci_address below = address_make(address_domain(bridge->address), (unsigned)secondary, 0);
+
+    if (below > state->promised && secondary < 0xff &&
+        (record->link_is_up ||
+         fact_is(&bridge->facts, PEERLANE_ATTR_PORT_TYPE, PEERLANE_PORT_UPSTREAM)))
+        state->promised = below;
+}
+
 static void commit(struct lspci_state *state)
 {
     struct lspci_record *record = &state->record;
@@ -140,6 +153,7 @@ static void commit(struct lspci_state *state)
         if (record->is_verbose)
             registers_set_rest_absent(record->device, list);
     }
+    note_promise(state, record);
     if (record->acs_ctl_lines > 1) {
         state->loose_lines += record->acs_ctl_lines;
         state->loose_redirects += record->acs_redirect_lines;
@@ -161,6 +175,7 @@ static void note_heading(struct lspci_state *state, const struct peerlane_device
     state->has_two_vendors |= vendor != state->first_vendor;
     state->has_chipset |= is_bridge && !address_bus(device->address);
     state->has_endpoint |= !is_bridge;
+    state->highest = device->address > state->highest ? device->address : state->highest;
     state->has_display |= base_class == 0x03;
 }
 
@@ -269,22 +284,19 @@ static void finish(struct import *import, void *opaque)
     if (!state->last || !evidence)
         return;
 
-    bool whole =
-        state->has_chipset && state->has_endpoint && (state->has_two_vendors || state->has_display);
-    if (!whole) {
-        evidence_set_partial(import->system, "the lspci output shows only some of the devices");
-        return;
-    }
-    if (at_end_of_input && state->last_is_open) {
+    bool is_open = at_end_of_input && state->last_is_open;
+    if (is_open)
         model_warn(import->system, "%s ends inside the record of %s, so it may have been cut short",
                    import->name, device_text(state->last));
-        whole = !state->cut_in_line && !ends_early(state->last);
-    }
-    if (whole)
-        evidence->lists_machine = true;
-    else
+    if (!state->has_chipset || !state->has_endpoint ||
+        !(state->has_two_vendors || state->has_display))
+        evidence_set_partial(import->system, "the lspci output shows only some of the devices");
+    else if (state->promised > state->highest ||
+             (is_open && (state->cut_in_line || ends_early(state->last))))
         evidence_set_partial(import->system, "the dump is cut short at %s",
                              device_text(state->last));
+    else
+        evidence->lists_machine = true;
 }
 
 const struct importer lspci_importer = {sizeof(struct lspci_state), take_line, finish};

@@ -188,6 +188,11 @@ static void take_link_status(struct lspci_record *record, const char *text)
     take_link(record, text, PEERLANE_ATTR_LINK_SPEED, PEERLANE_ATTR_LINK_WIDTH);
 }
 
+static void take_link_flags(struct lspci_record *record, const char *text)
+{
+    record->link_is_up = flag(text, "DLActive") > 0;
+}
+
 static void take_payload(struct lspci_record *record, const char *text)
 {
     if (record->section == SECTION_EXPRESS && strstr(text, "MaxReadReq"))
@@ -325,6 +330,7 @@ static const struct {
     {"BAR ", take_resizable_bar},
     {"LnkCap:", take_link_cap},
     {"LnkSta:", take_link_status},
+    {"TrErr", take_link_flags},
     {"MaxPayload ", take_payload},
     {"AtomicOpsCap:", take_atomics_cap},
     {"AtomicOpsCtl:", take_atomics_control},

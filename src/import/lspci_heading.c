@@ -239,11 +239,12 @@ void lspci_take_bare_name(struct peerlane_device *device, const char *text)
     identify(device, text, ids);
 
     uint64_t class = guess_class(device, text, ids[1]);
-    if (class == UNKNOWN || fact_known(&device->facts, PEERLANE_ATTR_KIND))
+    if (class == UNKNOWN || fact_is(&device->facts, PEERLANE_ATTR_KIND, PEERLANE_KIND_OTHER))
         return;
     if (class)
         fact_set(&device->facts, PEERLANE_ATTR_CLASS, class, PEERLANE_FROM_INFERENCE);
-    else if (fact_known(&device->facts, PEERLANE_ATTR_VENDOR_ID) || strchr(text, ' '))
+    else if (!fact_known(&device->facts, PEERLANE_ATTR_KIND) &&
+             (fact_known(&device->facts, PEERLANE_ATTR_VENDOR_ID) || strchr(text, ' ')))
         fact_set(&device->facts, PEERLANE_ATTR_KIND, PEERLANE_KIND_OTHER, PEERLANE_FROM_INFERENCE);
 }
 

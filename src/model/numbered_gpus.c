@@ -164,17 +164,30 @@ static void explain_mismatch(struct peerlane *system, size_t numbered, size_t fo
                    numbered, found);
 }
 
+/* A GPU that answers nvidia-smi is on the bus, so a full list of the same machine has it. */
+static void check_listed(struct peerlane *system, const struct peerlane_device *gpu)
+{
+    if (fact_known(&gpu->facts, PEERLANE_ATTR_BAR1_SIZE) && !gpu->sysfs_path && !gpu->physical &&
+        !fact_known(&gpu->facts, PEERLANE_ATTR_CLASS) && evidence_lists_machine(system) &&
+        is_all_identified(system))
+        evidence_conflict(system, device_text(gpu), "a GPU", "absent");
+}
+
 void derive_numbered_gpus(struct peerlane *system, struct evidence *evidence)
 {
     struct peerlane_device *found[MAX_GPUS];
     struct numbered_gpu *const *gpus = evidence->gpus;
     size_t count = 0, matched = 0;
 
-    if (!evidence->gpu_count || !model_wants(system, PEERLANE_PART_DEVICES))
+    if (!model_wants(system, PEERLANE_PART_DEVICES))
         return;
     for (size_t i = 0; i < system->pci_count && count < MAX_GPUS; i++)
         if (is_nvidia_gpu(system->devices[i]))
             found[count++] = system->devices[i];
+    for (size_t i = 0; i < count; i++)
+        check_listed(system, found[i]);
+    if (!evidence->gpu_count)
+        return;
     if (!count && !evidence_lists_machine(system)) {
         add_without_addresses(system, evidence);
         return;
