@@ -249,7 +249,11 @@ static void take(struct import *import, void *state, const struct line *line)
 {
     struct report *report = state;
 
-    if (skip_prefix(line->text, START)) {
+    /* Most of a report is rows and logs that say nothing of the frame. */
+    if (report->inside && !report->at_heading && !*report->path && !report->in_old_logs &&
+        (*line->text == '[' || (*line->text >= '0' && *line->text <= '9')))
+        return;
+    if (*line->text == *START && skip_prefix(line->text, START)) {
         report->inside = import->is_report = import->understood = true;
         import->scope = SCOPE_NOTHING;
         import_transcribe(import, START);

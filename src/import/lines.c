@@ -1,5 +1,6 @@
 #include "import/lines.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ struct reader {
     void *context;
     size_t bytes, lines, filled_lines;
     bool started, wide;
+    bool all_plain; /* of the chunk being split */
     iconv_t from_utf16;
     size_t undecoded; /* bytes of UTF-16 waiting in `raw` */
     char raw[CHUNK / 2];
@@ -73,21 +75,28 @@ static size_t undress(char *text, size_t length)
     return (size_t)(out - text);
 }
 
+/* Asked once for many lines, which is far cheaper than asking for each. */
 static bool is_plain(const char *text, size_t length)
 {
-    unsigned char high_bits = 0;
+    uint64_t bits = 0, word;
+    size_t i = 0;
 
-    for (size_t i = 0; i < length; i++)
-        high_bits |= (unsigned char)text[i];
-    return high_bits < 0x80 && !memchr(text, ESCAPE, length) && !memchr(text, 0, length);
+    for (; i + sizeof(word) <= length; i += sizeof(word)) {
+        memcpy(&word, text + i, sizeof(word));
+        bits |= word;
+    }
+    for (; i < length; i++)
+        bits |= (unsigned char)text[i];
+    return !(bits & 0x8080808080808080) && !memchr(text, ESCAPE, length) &&
+           !memchr(text, 0, length);
 }
 
 static bool is_boundary(const char *text)
 {
     static const char *const starts[] = {"$ ", "# ", "```", "~~~", "________", "➜", "❯"};
 
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (skip_prefix(text, starts[i]))
+    for (size_t i = 0; !isalnum((unsigned char)*text) && i < COUNT_OF(starts); i++)
+        if (*text == *starts[i] && skip_prefix(text, starts[i]))
             return true;
 
     const char *at_sign = strchr(text, '@'); /* user@host:~$ and its kin */
@@ -99,7 +108,7 @@ static void deliver(struct reader *reader, char *text, size_t length, bool unter
     struct line line = {.indented = text, .unterminated = unterminated};
 
     text[length] = '\0';
-    if (!is_plain(text, length))
+    if (!reader->all_plain && !is_plain(text, length))
         length = undress(text, length);
     while (length && (text[length - 1] == ' ' || text[length - 1] == '\t'))
         length--;
@@ -189,10 +198,16 @@ static void read_lines(struct reader *reader)
         char *start = reader->text, *fresh = start + pending;
         char *end = fresh + unify_line_ends(fresh, (size_t)got, &after_return);
 
+        /* A line that began in an earlier chunk is judged when it ends, and only then. */
+        bool fresh_is_plain = is_plain(fresh, (size_t)(end - fresh));
+
+        reader->all_plain = false;
         for (char *newline;
              !system->error && (newline = memchr(fresh, '\n', (size_t)(end - fresh)));
-             start = fresh = newline + 1)
+             start = fresh = newline + 1) {
             deliver(reader, start, (size_t)(newline - start), false);
+            reader->all_plain = fresh_is_plain;
+        }
         pending = (size_t)(end - start);
         if (start != reader->text)
             memmove(reader->text, start, pending);
@@ -204,6 +219,7 @@ static void read_lines(struct reader *reader)
             model_fail(system, -EFBIG, "%s holds more text than the limit of %llu MiB",
                        reader->stream->name, MAX_TEXT_SIZE / MIB);
     }
+    reader->all_plain = false;
     if (pending && !system->error)
         deliver(reader, reader->text, pending, true);
 }

@@ -19,24 +19,41 @@ struct lspci_state {
     unsigned loose_lines, loose_redirects;
 };
 
-/* Takes a row such as "1f0: 00 01 ...". A row that is cut short leaves its bytes unknown. */
-static bool take_hex_row(struct lspci_record *record, const char *text)
+/* One more than each digit's value. Rows are most of a bug report, so this is worth a table. */
+static const uint8_t digits[256] = {
+    ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+    12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+};
+
+static size_t scan_row_bytes(const uint8_t *text, uint8_t bytes[HEX_ROW])
 {
-    uint8_t bytes[HEX_ROW];
-    uint64_t offset;
     size_t count = 0;
 
-    text = skip_prefix(scan_hex(text, &offset), ":");
-    if (!text || offset >= CONFIG_SIZE || offset % HEX_ROW || (*text != ' ' && *text != '\t'))
-        return false;
     for (; count < HEX_ROW; text += 2) {
-        text = skip_blanks(text);
-
-        int high = hex_value(text[0]), low = high < 0 ? -1 : hex_value(text[1]);
-        if (low < 0)
+        while (*text == ' ' || *text == '\t')
+            text++;
+        if (!digits[text[0]] || !digits[text[1]])
             break;
-        bytes[count++] = (uint8_t)(high << 4 | low);
+        bytes[count++] = (uint8_t)((digits[text[0]] - 1) << 4 | (digits[text[1]] - 1));
     }
+    return count;
+}
+
+/* Takes a row such as "1f0: 00 01 ...". A row that is cut short leaves its bytes unknown. */
+static bool take_hex_row(struct lspci_record *record, const char *line)
+{
+    static const char zeros[] = " 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00";
+    const uint8_t *text = (const uint8_t *)line;
+    uint8_t bytes[HEX_ROW] = {0};
+    unsigned offset = 0;
+
+    for (; digits[*text] && offset < CONFIG_SIZE; text++)
+        offset = offset << 4 | (digits[*text] - 1U);
+    if (*line == ':' || *text++ != ':' || offset >= CONFIG_SIZE || offset % HEX_ROW ||
+        (*text != ' ' && *text != '\t'))
+        return false;
+
+    size_t count = strcmp((const char *)text, zeros) ? scan_row_bytes(text, bytes) : HEX_ROW;
     /* A row that comes twice belongs to a record whose heading is missing. */
     if (count == HEX_ROW && record->has_row[offset / HEX_ROW])
         record->hex_is_foreign = true;

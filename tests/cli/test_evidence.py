@@ -91,7 +91,7 @@ def test_what_a_log_proves_of_the_iommu(given, dump, messages, mode):
 
 def test_the_default_domain_does_not_settle_a_pasid_gpu_on_amd(given, dump):
     pasid = "\tCapabilities: [300 v1] Process Address Space ID (PASID)\n\t\tPASIDCtl: Enable- Exec-\n"
-    capable = dump.replace("\tKernel driver in use: nvidia", pasid + "\tKernel driver in use: nvidia", 1)
+    capable = dump.replace("\n\n04:00.0 ", f"\n{pasid}\n04:00.0 ")
     log = dmesg(boot(more=["pci 0000:00:00.2: AMD-Vi: Found IOMMU cap 0x40"]))
     assert modes(given(capable, log)) == ["unknown", "translated-dma"]
     assert modes(given(capable, dmesg(boot()))) == ["translated-dma"] * 2
@@ -163,7 +163,9 @@ def test_other_cut_gzip_is_refused(given, dump):
 
 
 def test_a_dump_cut_between_records_is_not_whole(given, dump):
-    assert "cut short" in report("p2p", *given(dump[:dump.index("02:00.0 ")]))["devices_missing"]
+    linked = dump.replace("DLActive-", "DLActive+")
+    assert report("p2p", *given(linked))["devices_missing"] is None
+    assert "cut short" in report("p2p", *given(linked[:linked.index("04:00.0 ")]))["devices_missing"]
 
 
 @pytest.mark.parametrize("flags", ["-tv", "-nntv"])
