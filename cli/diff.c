@@ -112,5 +112,6 @@ const struct command diff_command = {
     .least_operands = 2,
     .most_operands = 2,
     .options = OPTIONS_OF_COMPARISONS,
+    .runtimes = PEERLANE_RUNTIMES_ALL, /* the answers that the inputs hold */
     .run = run,
 };

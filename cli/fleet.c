@@ -203,5 +203,6 @@ const struct command fleet_command = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .options = OPTIONS_OF_COMPARISONS,
+    .runtimes = PEERLANE_RUNTIMES_ALL, /* the answers that the inputs hold */
     .run = run,
 };

@@ -108,7 +108,7 @@ static void print_findings(const struct survey *survey)
         table_add(&table, TINT_NONE, "%s", tally->id);
         while (!member_is_counted(member, tally))
             member++;
-        if (tally->count == survey->member_count && tally->count > 1)
+        if (tally->count == survey->member_count && tally->count > 2)
             table_add(&table, TINT_NONE, "on all %zu machines", tally->count);
         else if (tally->count > 1)
             table_add(&table, TINT_NONE, "on %zu machines", tally->count);

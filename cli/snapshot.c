@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "output.h"
-#include "text.h"
 
 static void describe(const struct request *request, size_t size, bool redacted)
 {

@@ -123,7 +123,9 @@ static void redact_tree(struct redactor *redactor, struct recorded *node)
             redact_config(node->config->bytes);
         if (node->data)
             redact_data(redactor, node);
-        node->name = redacted_copy(redactor, node->name, &length, TEXT_VALUE, 0);
+        /* The name of a kernel's configuration must still match its release. */
+        node->name = redacted_copy(redactor, node->name, &length,
+                                   skip_prefix(node->name, "config-") ? TEXT_PROSE : TEXT_VALUE, 0);
     }
 }
 

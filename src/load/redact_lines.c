@@ -6,6 +6,7 @@
 #include "load/redact.h"
 
 #define REDACTED "redacted"
+#define LONG_COMMAND_LINE 800
 
 static const char *find_in(const char *text, const char *end, const char *part)
 {
@@ -82,6 +83,9 @@ static const char *value_end(const char *value, const char *end)
 
 static void redact_options(struct redactor *redactor, const char *text, const char *end)
 {
+    /* The log cuts a long line, and only its length tells a reader that it may be cut. */
+    bool keep_length = end - text > LONG_COMMAND_LINE;
+
     while (text < end) {
         const char *value = text, *next;
 
@@ -97,7 +101,11 @@ static void redact_options(struct redactor *redactor, const char *text, const ch
         bool harmless = next == value || is_harmless_option(text, value, next);
         redact_words(redactor, text, harmless ? next : value, true);
         if (!harmless)
-            fputs(*value != '"' && next[-1] == '"' ? REDACTED "\"" : REDACTED, redactor->out);
+            fputs(REDACTED, redactor->out);
+        for (size_t i = strlen(REDACTED); !harmless && keep_length && value + i < next; i++)
+            putc('_', redactor->out);
+        if (!harmless && *value != '"' && next[-1] == '"')
+            putc('"', redactor->out);
         text = next;
     }
 }

@@ -252,11 +252,14 @@ void redact_words(struct redactor *redactor, const char *text, const char *end, 
         {replace_id, false},   {replace_ip_address, true},
     };
 
-    while (text < end) {
+    for (const char *start = text; text < end;) {
         const char *next = NULL;
+        /* The tail of a version is no address. */
+        bool in_version =
+            text - start >= 2 && strchr(".-", text[-1]) && isdigit((unsigned char)text[-2]);
 
         for (size_t i = 0; !next && isalnum((unsigned char)*text) && i < COUNT_OF(rules); i++)
-            if (prose || !rules[i].prose_only)
+            if ((prose && !in_version) || !rules[i].prose_only)
                 next = rules[i].apply(redactor, text);
         if (!next) {
             for (next = text + 1; next < end && !ends_word(text) && !ends_word(next);)

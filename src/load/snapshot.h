@@ -29,5 +29,9 @@ struct snapshot {
 const char *member_kind_name(enum member_kind kind);
 /* Adler-32, since libarchive does not check gzip's own sum. */
 uint32_t snapshot_checksum(const char *data, size_t size);
+/* Fails the load unless the members give the verdicts that it has. */
+void snapshot_verify(const struct load *load, const struct snapshot *snapshot);
+/* Imports a text member. */
+void load_snapshot_text(struct load *load, const char *name, const char *data, size_t size);
 /* The caller frees `*data`. */
 int snapshot_to_archive(const struct snapshot *snapshot, void **data, size_t *size);

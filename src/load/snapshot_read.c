@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "import/import.h"
 #include "load/snapshot.h"
 #include "probe/probe.h"
 #include "source/archive.h"
@@ -12,7 +13,7 @@
 
 enum {
     MAX_MANIFEST_SIZE = 64 * KIB,
-    MAX_MEMBERS = 256,
+    MAX_MEMBERS = 1024,
 };
 
 struct reader {
@@ -84,6 +85,32 @@ static void load_pack(struct reader *reader, const char *name, const char *data,
     }
 }
 
+struct unread_text {
+    const char *data;
+    size_t size;
+};
+
+static ssize_t read_text(void *context, void *buffer, size_t size)
+{
+    struct unread_text *text = context;
+
+    size = size < text->size ? size : text->size;
+    memcpy(buffer, text->data, size);
+    text->data += size;
+    text->size -= size;
+    return (ssize_t)size;
+}
+
+void load_snapshot_text(struct load *load, const char *name, const char *data, size_t size)
+{
+    struct unread_text text = {data, size};
+    struct import import = {.system = load->system, .name = name};
+
+    import_text(&import, &(struct byte_stream){name, read_text, &text});
+    if (import.files)
+        load_add_source(load, import.files);
+}
+
 /* `value` is "NAME CHECKSUM", or the name alone for a member that was edited by hand. */
 static void load_member(struct reader *reader, enum member_kind kind, const char *value)
 {
@@ -98,6 +125,8 @@ static void load_member(struct reader *reader, enum member_kind kind, const char
         fail_damaged(reader, name, "does not match its checksum");
     else if (kind == MEMBER_FILES)
         load_pack(reader, name, data, size);
+    else
+        load_snapshot_text(reader->load, reader->name, data, size);
 }
 
 static void load_members(struct reader *reader, const char *manifest)

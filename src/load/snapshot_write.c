@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/stream.h"
+#include "base/text.h"
+#include "import/import.h"
 #include "load/redact.h"
 #include "load/snapshot.h"
 #include "source/pack.h"
@@ -88,8 +90,73 @@ static struct string_list stand_ins(struct peerlane *system)
     return list;
 }
 
+/* A vendor library starts every GPU of its vendor. */
+static bool runtimes_would_wake(void)
+{
+    struct load load;
+    bool asleep = false;
+    char state[16];
+
+    if (load_begin(&load, &(struct peerlane_options){.parts = PEERLANE_PART_DEVICES}))
+        return true;
+    load_open_sources(&load);
+    load_run_steps(&load);
+    for (size_t i = 0; i < load.system->pci_count && !asleep; i++) {
+        const struct peerlane_device *device = load.system->devices[i];
+
+        asleep = device_is_physical_gpu(device) && device->sysfs_path &&
+                 !source_read_text(load.sources[0], device->sysfs_path, "power/runtime_status",
+                                   state, sizeof(state)) &&
+                 skip_prefix(state, "suspend");
+    }
+    return load_end(&load, NULL) || asleep;
+}
+
+static struct recorded *child_of(const struct recorded *directory, const char *start)
+{
+    struct recorded *node = directory ? directory->children : NULL;
+
+    while (node && !skip_prefix(node->name, start))
+        node = node->sibling;
+    return node;
+}
+
+/* A kernel's configuration is large and may be compressed, so only its understood lines stay. */
+static void sift_configuration(struct source *source, const char *directory)
+{
+    struct recorded *file = child_of(child_of(recorder_root(source), directory), "config");
+    struct load load;
+
+    if (!file || !file->data || file->status.type != SOURCE_FILE)
+        return;
+    if (load_begin(&load, NULL)) {
+        source->arena.failed = true;
+        return;
+    }
+    struct import import = {.system = load.system,
+                            .name = arena_printf(&source->arena, "%s/%s", directory, file->name)};
+    import_start_transcripts(load.system);
+    import_file(&import, source, import.name);
+    source_close(import.files);
+
+    struct text_list lines = import_transcripts(load.system);
+    file->data = arena_strdup(&source->arena, lines.count ? lines.items[0].text : "");
+    file->size = file->data ? strlen(file->data) : 0;
+    file->whole = true;
+    if (load_end(&load, NULL) == -ENOMEM)
+        source->arena.failed = true;
+}
+
 static void record(struct load *load)
 {
+    struct peerlane_options *options = &load->options;
+
+    if (!options->inputs.count && options->runtimes && !options->wake && runtimes_would_wake()) {
+        model_warn(load->system, "a GPU is suspended, so the vendor libraries were not asked; "
+                                 "to wake it and ask them, add --wake");
+        options->runtimes = PEERLANE_RUNTIMES_NONE;
+    }
+    import_start_transcripts(load->system);
     load->recording = true;
     load->options.parts = PEERLANE_PART_ALL;
     load_open_sources(load);
@@ -100,6 +167,23 @@ static void record(struct load *load)
         recorder_spare_config(load->sources[i]);
     record_all_paths(load, (struct string_list){0});
     record_all_paths(load, stand_ins(load->system));
+    for (size_t i = 0; i < load->source_count; i++) {
+        sift_configuration(load->sources[i], "boot");
+        sift_configuration(load->sources[i], "proc");
+    }
+}
+
+static int add_texts(struct text_list texts, struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < texts.count; i++) {
+        char *data = strdup(texts.items[i].text);
+
+        if (!data)
+            return -ENOMEM;
+        snapshot->members[snapshot->member_count++] =
+            (struct member){MEMBER_TEXT, data, strlen(data)};
+    }
+    return 0;
 }
 
 static int add_packs(const struct load *load, struct snapshot *snapshot)
@@ -119,17 +203,22 @@ static int add_packs(const struct load *load, struct snapshot *snapshot)
 
 static int write_snapshot(struct load *load, bool redact, void **data, size_t *size)
 {
+    struct text_list texts = import_transcripts(load->system);
     struct snapshot snapshot = {
-        .members = arena_alloc(&load->system->arena, load->source_count * sizeof(struct member)),
+        .members = arena_alloc(&load->system->arena,
+                               (load->source_count + texts.count) * sizeof(struct member)),
         .redacted = redact,
         .wake = load->options.wake,
     };
-    int error = snapshot.members ? 0 : -ENOMEM;
+    int error = snapshot.members ? add_texts(texts, &snapshot) : -ENOMEM;
 
     if (!error && redact)
         error = redact_snapshot(load, &snapshot);
     if (!error)
         error = add_packs(load, &snapshot);
+    /* Text has no fixed form, so what was kept of it is put to the test. */
+    if (!error && texts.count)
+        snapshot_verify(load, &snapshot);
     if (!error)
         error = snapshot_to_archive(&snapshot, data, size);
     for (size_t i = 0; i < snapshot.member_count; i++)
@@ -149,8 +238,6 @@ int peerlane_snapshot(const struct peerlane_options *options, unsigned flags, vo
     if (load_begin(&load, options))
         return -ENOMEM;
     record(&load);
-    if (!load.source_count)
-        model_fail(load.system, -EBADMSG, "a snapshot cannot be made from text");
     if (!load.system->error &&
         write_snapshot(&load, !(flags & PEERLANE_SNAPSHOT_NO_REDACT), data, size))
         load.system->arena.failed = true;

@@ -103,8 +103,8 @@ static const char *say_subjects(struct arena *arena, const struct difference *en
     const char *text = "";
 
     if (subjects->count > MOST_SUBJECTS)
-        return say(arena, "%s from %s on", say_count(arena, subjects->count, entry->subject_noun),
-                   subjects->items[0]);
+        return say(arena, "%s and %zu more %ss", subjects->items[0], subjects->count - 1,
+                   entry->subject_noun);
     for (size_t i = 0; i < subjects->count; i++)
         text = say(arena, "%s%s%s", text,
                    !i                         ? ""

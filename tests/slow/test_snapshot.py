@@ -1,0 +1,31 @@
+"""Under a real kernel, a snapshot and its machine give equal JSON for every command."""
+import json
+import tarfile
+
+from support.guest import AS_BARE_METAL, run_in_guest
+
+COMMANDS = ["check", "p2p --with nic,ssd", "p2p 00:00.0 00:1f.0", "topo", "topo --tree", "fix",
+            "list", "list --runtimes", "info", "info GPU0", "memory", "id GPU1 bdf"]
+USERS = {"root": "", "user": "setpriv --reuid 65534 --regid 65534 --clear-groups "}
+
+
+def test_live_and_replayed_answers_are_equal(tmp_path):
+    script = "hostname falcon17\npeerlane snapshot -o /out/redacted.tar.gz\n"
+    for user, prefix in USERS.items():
+        script += f"{prefix}peerlane snapshot --no-redact -o - >/tmp/{user}\nchmod a+r /tmp/{user}\n"
+        for index, command in enumerate(COMMANDS):
+            line = f"{prefix}peerlane {command} --json {' '.join(AS_BARE_METAL)}"
+            script += (f"{line} >/out/{user}-{index}-live || true\n"
+                       f"{line} --from /tmp/{user} >/out/{user}-{index}-replayed || true\n")
+    run_in_guest(script, tmp_path)
+
+    def answer(user, index, kind):
+        return {**json.loads((tmp_path / f"{user}-{index}-{kind}").read_text()), "source": None}
+
+    for user in USERS:
+        for index, command in enumerate(COMMANDS):
+            assert answer(user, index, "replayed") == answer(user, index, "live"), (user, command)
+    statuses = [answer(user, 1, "replayed")["pairs"][0]["acs"]["status"] for user in USERS]
+    assert statuses[0] != "unknown" == statuses[1]
+    with tarfile.open(tmp_path / "redacted.tar.gz") as archive:
+        assert not any(b"falcon17" in archive.extractfile(entry).read() for entry in archive)
