@@ -20,7 +20,7 @@ UUID = "GPU-5ecde7a1-77aa-4bcd-8123-0fedcba98765"
 UNIQUE_ID, HIVE_ID = 0xC0FFEE1234ABCD77, 0x8BADF00D55AA1122
 SERIAL = bytes.fromhex("d3c2b1a0e5f69788")
 COMMANDS = [("check",), ("p2p", "--with", "nic,ssd"), ("topo",), ("fix",), ("list",), ("info",),
-            ("memory",), ("p2p", "00:01.0", "SSD0"), ("info", "eth7"), ("id", "GPU0", "bdf"),
+            ("memory",), ("p2p", "00:00.0", "SSD0"), ("info", "eth7"), ("id", "GPU0", "bdf"),
             ("id", "eth7", "label"), ("check", "--assume", "gpu=144d:a826"),
             ("memory", "--assume", "gpu=144d:a826")]
 

@@ -6,17 +6,18 @@ from support.guest import AS_BARE_METAL, run_in_guest
 
 COMMANDS = ["check", "p2p --with nic,ssd", "p2p 00:00.0 00:1f.0", "topo", "topo --tree", "fix",
             "list", "list --runtimes", "info", "info GPU0", "memory", "id GPU1 bdf"]
-USERS = {"root": "", "user": "setpriv --reuid 65534 --regid 65534 --clear-groups "}
+USERS = {"root": "sh -c", "user": "su user -c"}
+PEERLANE = "/usr/local/bin/peerlane"
 
 
 def test_live_and_replayed_answers_are_equal(tmp_path):
-    script = "hostname falcon17\npeerlane snapshot -o /out/redacted.tar.gz\n"
+    script = "chmod 1777 /tmp\nhostname falcon17\npeerlane snapshot -o /out/redacted.tar.gz\n"
     for user, prefix in USERS.items():
-        script += f"{prefix}peerlane snapshot --no-redact -o - >/tmp/{user}\nchmod a+r /tmp/{user}\n"
+        script += f"{prefix} '{PEERLANE} snapshot --no-redact -o /tmp/{user}'\n"
         for index, command in enumerate(COMMANDS):
-            line = f"{prefix}peerlane {command} --json {' '.join(AS_BARE_METAL)}"
-            script += (f"{line} >/out/{user}-{index}-live || true\n"
-                       f"{line} --from /tmp/{user} >/out/{user}-{index}-replayed || true\n")
+            line = f"{prefix} '{PEERLANE} {command} --json {' '.join(AS_BARE_METAL)}"
+            script += (f"{line}' >/out/{user}-{index}-live || true\n"
+                       f"{line} --from /tmp/{user}' >/out/{user}-{index}-replayed || true\n")
     run_in_guest(script, tmp_path)
 
     def answer(user, index, kind):

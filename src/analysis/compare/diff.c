@@ -67,28 +67,41 @@ static enum peerlane_difference kind_of_hardware(const struct comparison *compar
                                                     : PEERLANE_DIFFERENCE_CHANGE;
 }
 
+static bool shows_tree(const struct peerlane_profile *profile)
+{
+    for (size_t i = 0; i < profile->node_count; i++)
+        if (!profile->nodes[i].rooted)
+            return false;
+    return !profile->incomplete;
+}
+
+/* A bridge that only one side has came or went with a card, unless the other shows no tree. */
 static void add_unmatched(struct comparison *comparison, unsigned side)
 {
     const struct peerlane_profile *profile = comparison->sides[side];
+    const struct peerlane_profile *other = comparison->sides[!side];
     const uint16_t *map = side ? comparison->alignment.to_first : comparison->alignment.to_second;
-    struct difference sample = {
-        .kind = kind_of_hardware(comparison), .sentence = SENTENCE_BARE, .aspect = "presence"};
+    bool other_shows_tree = shows_tree(other);
 
-    sample.values[side] = "present";
-    sample.values[!side] = "absent";
     for (size_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         const char *name = node->name ? profile_text(profile, node->name) : "unidentified";
+        struct difference sample = {
+            .kind = lack_of(!side), .aspect = "presence", .noun = "the presence"};
 
-        if (map[i] != NO_NODE ||
-            (node->kind == PEERLANE_KIND_OTHER && !comparison->sides[!side]->incomplete))
+        if (map[i] != NO_NODE || (node->kind == PEERLANE_KIND_OTHER && other_shows_tree))
             continue;
-        if (comparison->sides[!side]->incomplete)
-            sample = (struct difference){
-                .kind = lack_of(!side), .aspect = "presence", .noun = "the presence"};
-        else
+        if (node->kind == PEERLANE_KIND_OTHER) {
+            sample.aspect = node_aspects[NODE_ACS].id;
+            sample.noun = node_aspects[NODE_ACS].noun;
+        } else if (!other->incomplete) {
+            sample.kind = kind_of_hardware(comparison);
+            sample.sentence = SENTENCE_BARE;
             sample.noun =
                 say(&comparison->diff->arena, "%s (%s)", side ? "added" : "missing", name);
+            sample.values[side] = "present";
+            sample.values[!side] = "absent";
+        }
         difference_add_node(comparison->diff, add(comparison, sample), profile, (uint16_t)i);
     }
 }

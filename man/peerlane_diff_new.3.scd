@@ -1,0 +1,48 @@
+peerlane_diff_new(3)
+
+# NAME
+
+peerlane_diff_new, peerlane_profile_new, peerlane_fleet_new - compare machines
+
+# SYNOPSIS
+
+```
+#include <peerlane.h>
+
+int peerlane_profile_new(const struct peerlane *system, unsigned with,
+                         struct peerlane_profile **out);
+int peerlane_diff_new(const struct peerlane_profile *first,
+                      const struct peerlane_profile *second,
+                      struct peerlane_diff **out);
+int peerlane_fleet_new(const struct peerlane_profile *const *profiles,
+                       size_t count, struct peerlane_fleet **out);
+```
+
+# DESCRIPTION
+
+A _profile_ holds what comparisons need of a system that was loaded with
+*PEERLANE_PARTS_OF_CHECK*; _with_ is as for *peerlane_check*(3).
+*peerlane_profile_hardware*() names its GPUs and NICs, and
+*peerlane_profile_severity*() gives the severity of one finding.
+
+A _diff_ lists how _second_ differs from _first_. Walk it by index:
+*peerlane_diff_kind*() tells changes and verdicts from evidence that one side lacks,
+*peerlane_diff_text*() gives the sentence, the aspect and the two values, and
+*peerlane_diff_device*() the PCI addresses.
+
+A _fleet_ groups profiles by hardware. *peerlane_fleet_group*() gives the group of the
+profile at an index, and *peerlane_fleet_norm*() a profile of what most of a group
+have, which lives as long as the fleet. A diff from the norm shows how a member is
+odd; where there is no majority its kind is *PEERLANE_DIFFERENCE_UNDECIDED*.
+
+None of these objects needs those it was made from, and none changes, so threads
+may share them. Free them with *peerlane_profile_free*(), *peerlane_diff_free*() and
+*peerlane_fleet_free*().
+
+# RETURN VALUE
+
+0 or *-ENOMEM*; for a profile, *-EFBIG* past 2,048 devices and bridges.
+
+# SEE ALSO
+
+*peerlane-diff*(1), *peerlane-fleet*(1), *libpeerlane*(3)
