@@ -23,7 +23,7 @@ static double seconds_at(const struct peerlane_curve *curve, uint64_t wanted)
     return 0;
 }
 
-/* Every routine runs from the first node; only "auto" is shown from the second. */
+/* Every routine runs from the first node; only the first is shown from the second. */
 static bool is_from_second_node(const struct peerlane_area *area,
                                 const struct peerlane_curve *curve)
 {
@@ -57,12 +57,14 @@ static void print_row(const struct peerlane_area *area, const struct peerlane_cu
                       size_t columns)
 {
     const char *routine = peerlane_curve_routine(curve);
-    bool is_auto = !strcmp(routine, "auto"), second = is_from_second_node(area, curve);
+    bool leads = !strcmp(routine, peerlane_curve_routine(peerlane_area_curve(area, 0)));
+    bool second = is_from_second_node(area, curve);
     double latency = seconds_at(curve, LATENCY_SIZE);
 
-    if (second && !is_auto)
+    if (second && !leads)
         return;
-    print_tinted(is_auto ? TINT_BOLD : TINT_NONE, "  %-12s", second ? "auto, far" : routine);
+    print_tinted(leads ? TINT_BOLD : TINT_NONE, "  %-12s",
+                 phrase("%s%s", routine, second ? ", far" : "").text);
     printf("%10s", latency > 0 ? phrase_of_time(latency).text : "-");
     for (size_t i = 0; i < columns; i++) {
         double seconds = seconds_at(curve, shown_sizes[i]);

@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
 
 #include "measure/bench.h"
 #include "measure/copy.h"
@@ -102,15 +104,37 @@ static bool copy_repeatedly(struct run *run, const struct routine *routine, size
     return true;
 }
 
+struct cpu_use {
+    long preemptions;
+    double seconds;
+};
+
+static struct cpu_use cpu_use_now(void)
+{
+    struct rusage usage = {0};
+    struct timespec time = {0};
+
+    getrusage(RUSAGE_THREAD, &usage);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (struct cpu_use){usage.ru_nivcsw, (double)time.tv_sec + (double)time.tv_nsec / 1e9};
+}
+
 /* Times one batch, and sizes the next one to last `wanted` seconds. */
 static bool sample(struct run *run, struct routine *routine, size_t size, double wanted)
 {
+    struct cpu_use before = cpu_use_now();
     double start = seconds_now();
 
     if (!copy_repeatedly(run, routine, size, routine->repeats))
         return false;
 
     double elapsed = seconds_now() - start;
+    struct cpu_use after = cpu_use_now();
+    /* The CPU's own copy stands still while another task runs. A runtime's may go on. */
+    if (!routine->foreign && after.preemptions != before.preemptions &&
+        after.seconds - before.seconds < elapsed)
+        elapsed = after.seconds - before.seconds;
+
     double each = (elapsed > 1e-9 ? elapsed : 1e-9) / (double)routine->repeats;
     if (routine->best <= 0 || each < routine->best)
         routine->best = each;

@@ -25,11 +25,11 @@ def outputs(tmp_path_factory):
         record all verify --seconds 200
         record two verify --seconds 200 {ONE} {TWO}
         record unlisted verify {ONE} 0000:03:00.0
-        record bench bench --seconds 10 {TWO}
-        record host bench --seconds 10 --host
+        record bench bench --seconds 30 {TWO}
+        record host bench --seconds 60 --host
         record other bench 0000:03:00.0
         peerlane verify {assumed} >/out/verify.txt || true
-        peerlane bench {assumed} --seconds 10 >/out/bench.txt
+        peerlane bench {assumed} --seconds 30 >/out/bench.txt
         """, out, "-f", FAKES["libcuda.so.1"])
 
     def output(name, status=0):
