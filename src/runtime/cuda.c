@@ -59,8 +59,8 @@ static const struct {
 };
 
 struct gpu {
-    CUdevice handle;
     pci_address address;
+    CUdevice handle;
     bool pairs; /* a whole GPU with an address */
 };
 

@@ -89,8 +89,10 @@ static int act_out(const char *fault)
 int fake_start(const char *runtime, const char *vendor)
 {
     const char *all = getenv("FAKE_GPUS");
-    char variable[32], *rest = strdup(all ? all : ""), *text;
+    static char copy[64 << 10];
+    char variable[32], *rest = copy, *text;
 
+    snprintf(copy, sizeof(copy), "%s", all ? all : "");
     note(runtime);
     for (fake_count = 0; fake_count < FAKE_MAX_GPUS && (text = strsep(&rest, ";")) && *text;) {
         struct fake_gpu gpu = {.text = text};

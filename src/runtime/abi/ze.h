@@ -40,6 +40,7 @@ typedef struct {
     uint32_t numSubGroupSizes, subGroupSizes[8];
 } ze_device_compute_properties_t;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the layout is the vendor's
 typedef struct {
     uint32_t stype;
     void *pNext;
