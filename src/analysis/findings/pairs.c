@@ -145,30 +145,26 @@ static int compare_nearness(struct nearness a, struct nearness b)
 }
 
 /* Cards that are equally near below one switch all carry traffic, so all are judged. */
-static void add_nearest_nics(struct peerlane_findings *check, const struct peerlane_device *gpu,
-                             const struct device_set *nics, struct device_set *peers)
+static struct device_set nearest_nics(struct arena *arena, const struct peerlane_device *gpu,
+                                      const struct device_set *nics)
 {
     struct nearness best = {.distance = UINT_MAX};
-    const struct peerlane_device *last = NULL;
-    size_t first = 0;
+    struct device_set nearest = {0};
 
     for (size_t i = 0; i < nics->count; i++) {
-        struct nearness nearness = nearness_of(gpu, nics->items[i]);
-
-        if (compare_nearness(nearness, best) < 0) {
-            best = nearness;
-            first = i;
-        }
-    }
-    for (size_t i = first; best.distance != UINT_MAX && i < nics->count; i++) {
         const struct peerlane_device *nic = nics->items[i];
+        struct nearness nearness = nearness_of(gpu, nic);
+        int order = compare_nearness(nearness, best);
 
-        if (last && !best.hops)
-            return;
-        if ((last && last->parent == nic->parent) || compare_nearness(nearness_of(gpu, nic), best))
-            continue;
-        set_add(&check->arena, peers, last = nic);
+        if (order < 0) {
+            best = nearness;
+            nearest.count = 0;
+        }
+        if (order < 0 || (!order && best.hops && nearest.count &&
+                          nearest.items[nearest.count - 1]->parent != nic->parent))
+            set_add(arena, &nearest, nic);
     }
+    return nearest;
 }
 
 void pairs_find(struct peerlane_findings *check, unsigned with)
@@ -188,11 +184,11 @@ void pairs_find(struct peerlane_findings *check, unsigned with)
             set_add(&check->arena, &named, device);
     }
     for (size_t i = 0; i < gpus->count && gpus->items[i]->on_pci; i++) {
-        struct device_set nearest = {0};
+        struct device_set nearest = nearest_nics(&check->arena, gpus->items[i], &nics);
 
         for (size_t j = i + 1; j < gpus->count && gpus->items[j]->on_pci; j++)
             add_pair(check, gpus->items[i], gpus->items[j]);
-        add_nearest_nics(check, gpus->items[i], &nics, &nearest);
+
         for (size_t j = 0; j < nearest.count; j++)
             if (!set_has(&named, nearest.items[j]))
                 add_pair(check, gpus->items[i], nearest.items[j]);
