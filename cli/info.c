@@ -1,6 +1,8 @@
 #include "info.h"
 
-#include <string.h>
+enum {
+    STATUS_SIZE = 512
+};
 
 static const struct {
     unsigned id;
@@ -75,9 +77,11 @@ static void print_json(const struct request *request, const struct peerlane *sys
     list = json_put(report, "vendors", json_new_array());
     for (size_t i = 0; i < COUNT_OF(vendors); i++) {
         struct json_object *entry = json_append(list, json_new_object());
+        char status[STATUS_SIZE];
 
+        peerlane_vendor_status(system, vendors[i].id, status, sizeof(status));
         json_put(entry, "vendor", json_new_text(vendors[i].key));
-        json_put(entry, "status", json_new_text(peerlane_vendor_status(system, vendors[i].id)));
+        json_put(entry, "status", json_new_text(status));
     }
     json_put(report, "runtimes", json_of_attr(machine, PEERLANE_ATTR_RUNTIMES));
     json_print(report);
@@ -141,9 +145,10 @@ static void print_device(const struct peerlane_device *device)
 static void print_vendors(const struct peerlane *system, const struct peerlane_device *chosen)
 {
     for (size_t i = 0, shown = 0; i < COUNT_OF(vendors); i++) {
-        const char *status = peerlane_vendor_status(system, vendors[i].id);
+        char status[STATUS_SIZE];
+        int gap = peerlane_vendor_status(system, vendors[i].id, status, sizeof(status));
 
-        if (chosen && (peerlane_device_kind(chosen) != PEERLANE_KIND_GPU || !strcmp(status, "ok") ||
+        if (chosen && (peerlane_device_kind(chosen) != PEERLANE_KIND_GPU || !gap ||
                        number_of(chosen, PEERLANE_ATTR_VENDOR_ID, 0) != vendors[i].id))
             continue;
         printf("%s%-8s", shown++ ? "" : "\n", vendors[i].name);

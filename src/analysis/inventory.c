@@ -1,5 +1,6 @@
 /* Questions about the inventory whose answers are no single fact. */
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/cpu_set.h"
@@ -8,16 +9,11 @@
 /* The runtime through which each vendor's GPUs give their attributes. */
 static const struct vendor {
     unsigned id;
-    const char *runtime, *unasked, *hidden, *broken;
+    const char *runtime, *source;
 } vendors[] = {
-    {VENDOR_NVIDIA, "cuda", "the attributes come from CUDA, which was not asked",
-     "CUDA shows none of these GPUs to this process", "CUDA crashed or hung when it was asked"},
-    {VENDOR_ATI, "hsa", "the kernel's KFD topology shows none of these GPUs, and HSA was not asked",
-     "neither the kernel's KFD topology nor HSA shows these GPUs to this process",
-     "HSA crashed or hung when it was asked"},
-    {VENDOR_INTEL, "ze", "the attributes come from Level Zero, which was not asked",
-     "Level Zero shows none of these GPUs to this process",
-     "Level Zero crashed or hung when it was asked"},
+    {VENDOR_NVIDIA, "cuda", "the attributes come from CUDA"},
+    {VENDOR_ATI, "hsa", "without the kernel's KFD topology the attributes come from HSA"},
+    {VENDOR_INTEL, "ze", "the attributes come from Level Zero"},
 };
 
 static bool lists_cpu(const struct peerlane_record *record, unsigned cpu)
@@ -80,13 +76,12 @@ static const char *runtime_status(const struct peerlane *system, const struct ve
 
         if (!id || !status || strcmp(id, vendor->runtime) != 0)
             continue;
-        if (!strcmp(status, "crashed") || !strcmp(status, "hung"))
-            return vendor->broken;
-        return detail && strcmp(status, "ok") != 0 ? detail : vendor->hidden;
+        return detail && strcmp(status, "ok") != 0 ? detail : "it shows this process none of them";
     }
-    return vendor->unasked;
+    return "it was not asked";
 }
 
+/* NULL if the vendor's runtime is what is left to blame. */
 static const char *status_of(const struct peerlane *system, const struct vendor *vendor)
 {
     const char *blocked = NULL;
@@ -106,7 +101,7 @@ static const char *status_of(const struct peerlane *system, const struct vendor 
         reachable = reachable || !blocked;
     }
     if (reachable)
-        return runtime_status(system, vendor);
+        return NULL;
     if (blocked)
         return blocked;
     if (unidentified)
@@ -116,10 +111,21 @@ static const char *status_of(const struct peerlane *system, const struct vendor 
                : "no GPU of this vendor is on the PCI bus";
 }
 
-const char *peerlane_vendor_status(const struct peerlane *system, unsigned vendor_id)
+int peerlane_vendor_status(const struct peerlane *system, unsigned vendor_id, char *text,
+                           size_t size)
 {
-    for (size_t i = 0; i < COUNT_OF(vendors); i++)
-        if (vendors[i].id == vendor_id)
-            return status_of(system, &vendors[i]);
-    return NULL;
+    const struct vendor *vendor = vendors;
+
+    while (vendor->id != vendor_id)
+        if (++vendor == vendors + COUNT_OF(vendors))
+            return -EINVAL;
+
+    const char *status = status_of(system, vendor);
+    if (status)
+        snprintf(text, size, "%s", status);
+    else
+        snprintf(text, size, "%s, and %s", vendor->source, runtime_status(system, vendor));
+    if (size)
+        peerlane_make_printable(text); /* the cut may have split a character */
+    return status && !strcmp(status, "ok") ? 0 : -ENODEV;
 }

@@ -47,6 +47,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool initialized;
 static unsigned session; /* counts shutdowns */
 static struct peerlane *machine;
+static char statuses[TYPE_COUNT][512];
 static _Thread_local struct walk walks[MAX_WALKS]; /* the latest first */
 
 int PAPI_library_init(int version)
@@ -163,6 +164,8 @@ static int load_machine(void)
 
     int error = peerlane_open(options, &machine);
     peerlane_options_free(options);
+    for (enum type_id type = TYPE_CUDA; !error && type < TYPE_COUNT; type++)
+        gpu_status(machine, type, statuses[type], sizeof(statuses[type]));
     return error == -ENOMEM ? PAPI_ENOMEM : error ? PAPI_ESYS : PAPI_OK;
 }
 
@@ -200,8 +203,7 @@ static int type_attr(const struct type *type, unsigned attr, void *value)
         *(int *)value = count_of(type);
         return PAPI_OK;
     case STATUS:
-        *(const char **)value =
-            count_of(type) ? "Device Initialized" : gpu_status(machine, type->id);
+        *(const char **)value = count_of(type) ? "Device Initialized" : statuses[type->id];
         return PAPI_OK;
     default:
         return PAPI_ENOSUPP;

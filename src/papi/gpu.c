@@ -1,4 +1,5 @@
 /* PAPI_DEV_ATTR__CUDA_* and PAPI_DEV_ATTR__ROCM_*. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -123,13 +124,12 @@ int gpu_count(const struct peerlane *system, enum type_id type)
     return walk_units(system, type, INT32_MAX, &unit);
 }
 
-const char *gpu_status(const struct peerlane *system, enum type_id type)
+void gpu_status(const struct peerlane *system, enum type_id type, char *text, size_t size)
 {
-    const char *status = peerlane_vendor_status(system, type == TYPE_CUDA ? 0x10de : 0x1002);
-
     /* Another runtime, or the kernel, may show GPUs that this one does not. */
-    return strcmp(status, "ok") != 0 ? status
-                                     : runtime_field(system, type, PEERLANE_ATTR_RUNTIME_DETAIL);
+    if (!peerlane_vendor_status(system, type == TYPE_CUDA ? 0x10de : 0x1002, text, size))
+        snprintf(text, size, "%s: %s", type == TYPE_CUDA ? "CUDA" : "HSA",
+                 runtime_field(system, type, PEERLANE_ATTR_RUNTIME_DETAIL));
 }
 
 /* PAPI's UID of an NVIDIA GPU is the djb2 hash of its UUID. */

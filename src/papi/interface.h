@@ -45,8 +45,8 @@ int cpu_vendor_id(const struct peerlane *system);
 
 int gpu_attr(const struct peerlane *system, enum type_id type, int id, unsigned attr, void *value);
 int gpu_count(const struct peerlane *system, enum type_id type);
-/* Why the count is 0. */
-const char *gpu_status(const struct peerlane *system, enum type_id type);
+/* Why the count is 0, if it is. */
+void gpu_status(const struct peerlane *system, enum type_id type, char *text, size_t size);
 
 /* Each leaves `value` alone unless it has one to give. */
 int give_number(uint64_t number, void *value);

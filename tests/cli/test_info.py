@@ -163,7 +163,7 @@ def test_one_device(tmp_path):
 
 
 @pytest.mark.parametrize("driver, words", [
-    ("nvidia", "CUDA, which was not asked"), (None, "no kernel driver"), ("vfio-pci", "VFIO"),
+    ("nvidia", "CUDA, and it was not asked"), (None, "no kernel driver"), ("vfio-pci", "VFIO"),
     ("nouveau", "nouveau")])
 def test_vendor_status(driver, words, tmp_path):
     Machine(tmp_path).add_root_bus(host_bridge(), root_port(gpu(driver=driver)))

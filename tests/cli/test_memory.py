@@ -213,8 +213,6 @@ def test_a_claim_stands_beside_the_prerequisites(device, attributes, conflict, c
 
 @pytest.mark.parametrize("device, disabled, raised", [(0x2331, "Y", 1), (0x2331, "N", 0), (0x1DB4, "Y", 0)])
 def test_the_finding_names_what_could_be_supplied(device, disabled, raised, tmp_path):
-    if "svm-prerequisite" not in run("explain").stdout:
-        pytest.skip("the rule is not in the table")
     with_gpu(tmp_path, gpu((0x10DE, device)),
              HMM_READY | {"sys/module/nvidia_uvm/parameters/uvm_disable_hmm": disabled})
     assert [(f["severity"], f["summary"]) for f in report("check", "--from", tmp_path, status=None)["findings"]
