@@ -144,7 +144,8 @@ static bool take_file_fact(struct import *import, const char *path, const char *
         evidence_set_cmdline(import->system, text, PEERLANE_FROM_TEXT);
     else if (!strcmp(path, "sys/devices/system/node/online"))
         count_nodes(import->system, text);
-    else if (skip_prefix(uuid, "GPU-") && !strchr(uuid, '?') && address_scan(gpu, &address) &&
+    else if (uuid && skip_prefix(uuid, "GPU-") && !strchr(uuid, '?') &&
+             address_scan(gpu, &address) &&
              (device = evidence_add_gpu(import->system, address, VENDOR_NVIDIA)))
         evidence_set_uuid(device, uuid);
     else
