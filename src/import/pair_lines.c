@@ -6,7 +6,7 @@
 
 #include "base/strmap.h"
 #include "base/text.h"
-#include "import/import.h"
+#include "import/log.h"
 #include "import/pair_line.h"
 
 enum {
@@ -123,7 +123,10 @@ static void take_continuation(struct import *import, struct state *state, const 
 
 static bool starts_boot(const char *text)
 {
-    return strstr(text, " 0.000000] Linux version ") || strstr(text, "kernel: Linux version ");
+    enum log_kind kind = log_classify(log_strip(text)).kind;
+
+    return (kind >= LOG_RELEASE && kind <= LOG_CMDLINE) || skip_prefix(text, "-- Boot ") ||
+           skip_prefix(text, "-- Reboot ");
 }
 
 static void take(struct import *import, void *context, const struct line *line)
