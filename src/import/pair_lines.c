@@ -134,7 +134,7 @@ static void take(struct import *import, void *context, const struct line *line)
     struct state *state = context;
     const char *text = line->length < MAX_LENGTH ? strstr(line->text, "P2P ") : NULL;
 
-    if (skip_prefix(text, VERDICT_LINE_START)) {
+    if (text && skip_prefix(text, VERDICT_LINE_START)) {
         take_pair_line(import, state, line, text);
     } else if (skip_prefix(text, VERDICT_CONTINUATION_START) && !line->earlier_boot) {
         take_continuation(import, state, text);
