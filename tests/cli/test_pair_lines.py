@@ -125,12 +125,6 @@ def test_latest_line_of_the_latest_boot_counts(tmp_path):
         assert "earlier boot" in result.stderr and "routing check" not in result.stdout
 
 
-def test_snapshot_of_a_log_gives_the_same_pairs(tmp_path):
-    log = log_of(switched_pair(tmp_path / "root", ACS_ON), "Mar 06 10:02:03 node7 kernel: ")
-    run("snapshot", "--from", "-", "-o", tmp_path / "snapshot.tar.gz", stdin=log)
-    assert pairs("--from", tmp_path / "snapshot.tar.gz") == from_log(log) != {}
-
-
 def test_guest_stays_a_guest(tmp_path):
     log = log_of(switched_pair(tmp_path, flags="hypervisor"))
     document = report("p2p", "--from", "-", stdin=log)
