@@ -5,6 +5,7 @@
 
 #include "analysis/memory.h"
 #include "base/text.h"
+#include "model/kernel_options.h"
 #include "probe/kfd.h"
 
 enum {
@@ -15,32 +16,14 @@ enum {
 
 static void read_kernel_options(struct peerlane *system, struct source *source)
 {
-    static const char *const options[] = {
-        "MMU_NOTIFIER",    "HMM_MIRROR",      "DEVICE_PRIVATE", "IOMMU_SVA",
-        "ARM_SMMU_V3_SVA", "DRM_NOUVEAU_SVM", "DRM_XE_GPUSVM",
-    };
-    const char *release = fact_text(&system->facts, PEERLANE_ATTR_KERNEL_RELEASE), *set = "";
-    char name[128], *config;
+    const char *release = fact_text(&system->facts, PEERLANE_ATTR_KERNEL_RELEASE);
+    char name[128], *configuration;
 
     if (!release || strchr(release, '/'))
         return;
     snprintf(name, sizeof(name), "config-%s", release);
-    if (source_read_all(source, "boot", name, MIB, &config))
-        return;
-
-    /* An option that is not named is off, unless the file is cut short of its last section. */
-    bool whole = strstr(config, "\n# Kernel hacking");
-    for (size_t i = 0; set && i < COUNT_OF(options); i++) {
-        char value[8];
-
-        snprintf(name, sizeof(name), "CONFIG_%s", options[i]);
-        bool on = probe_field(config, name, value, sizeof(value)) && *value != 'n';
-        snprintf(name, sizeof(name), "# CONFIG_%s is not set", options[i]);
-        if (on || whole || strstr(config, name))
-            set = arena_printf(&source->arena, "%s%sCONFIG_%s=%c", set, *set ? " " : "", options[i],
-                               on ? 'y' : 'n');
-    }
-    fact_set_text(&system->facts, PEERLANE_ATTR_SVM_KERNEL_OPTIONS, set, PEERLANE_FROM_FILE);
+    if (!source_read_all(source, "boot", name, MIB, &configuration))
+        kernel_options_take(system, configuration);
 }
 
 /* Sets `attr` to whether a module's switch is in the position `wanted`. */
