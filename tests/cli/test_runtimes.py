@@ -388,12 +388,15 @@ SOFTWARE = {"RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1", "POCL_DEVICES": "pthread
 
 @pytest.mark.skipif(not shutil.which("clinfo"), reason="clinfo is not installed")
 def test_opencl_agrees_with_clinfo():
-    raw = subprocess.check_output(["clinfo", "--raw"], text=True, env={**os.environ, **SOFTWARE})
+    raw = subprocess.check_output(["clinfo", "--raw", "--prop", "CL_D"], text=True,
+                                  env={**os.environ, **SOFTWARE})
     expected = {}
     for place, key, value in re.findall(r"^\[(\S+/\d+)\] +(\w+) +(.*)$", raw, re.M):
         expected.setdefault(place, {})[key] = value.strip()
     if not expected:
         pytest.skip("no OpenCL driver is installed")
+    svm = [device["svm"][0] for device in report("memory", env=SOFTWARE)["devices"]
+           if not device["bdf"] and device["svm"]]
     for ordinal, oracle in enumerate(expected.values()):
         [device] = report("info", f"opencl:{ordinal}", env=SOFTWARE)["devices"]
         if device["bdf"]:
@@ -405,9 +408,9 @@ def test_opencl_agrees_with_clinfo():
             oracle[key] for key in ("CL_DEVICE_NAME", "CL_DEVICE_MAX_COMPUTE_UNITS",
                                     "CL_DEVICE_MAX_WORK_GROUP_SIZE", "CL_DEVICE_LOCAL_MEM_SIZE",
                                     "CL_DRIVER_VERSION")]
-        [device] = report("memory", f"opencl:{ordinal}", env=SOFTWARE)["devices"]
+        bits = svm.pop(0)
         claimed = oracle.get("CL_DEVICE_SVM_CAPABILITIES", oracle.get("CL_DEVICE_SVM_CAPABILITIES_ARM", ""))
-        assert [bool(device["svm"][0].get(bit)) for bit in SVM_BITS] == [
+        assert [bool(bits.get(bit)) for bit in SVM_BITS] == [
             word in claimed for word in ("COARSE_GRAIN_BUFFER", "FINE_GRAIN_BUFFER",
                                          "FINE_GRAIN_SYSTEM", "ATOMICS")]
 
