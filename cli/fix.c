@@ -134,14 +134,17 @@ static bool route_changes(const struct peerlane_route *now, const struct peerlan
 static void print_predictions(const struct plan *plan)
 {
     const struct peerlane_device *a, *b;
-    size_t changed = 0;
+    size_t changed = 0, open = 0;
 
     print_tinted(TINT_BOLD, "\nPredicted routes");
     putchar('\n');
     for (size_t i = 0; !peerlane_findings_pair(plan->findings, i, &a, &b); i++) {
         struct peerlane_route *now = route_between(a, b), *after = route_after(plan, a, b);
 
-        if (route_changes(now, after) && changed++ < MOST_PAIRS)
+        /* A logged line says nothing of the route once its ports have changed. */
+        if (route_changes(now, after) && peerlane_route_way(after) == PEERLANE_WAY_UNKNOWN)
+            open++;
+        else if (route_changes(now, after) && changed++ < MOST_PAIRS)
             printf("  %s <-> %s: %s (%s)\n", name_of(a), name_of(b), route_in_words(after),
                    peerlane_route_effective_way(after) == PEERLANE_WAY_REDIRECTED &&
                            peerlane_route_way(after) == PEERLANE_WAY_DIRECT
@@ -152,7 +155,9 @@ static void print_predictions(const struct plan *plan)
     }
     if (changed > MOST_PAIRS)
         printf("  ... %zu more, which --json lists\n", changed - MOST_PAIRS);
-    if (!changed)
+    if (open)
+        printf("  The evidence is too thin to predict %zu pair%s.\n", open, plural(open));
+    else if (!changed)
         printf("  Every pair keeps its route.\n");
     printf("  To test that copies arrive, run peerlane verify afterwards.\n");
 }

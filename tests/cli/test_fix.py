@@ -145,3 +145,9 @@ def test_a_nic_s_route_is_predicted_too(tmp_path):
         host_bridge(), root_port(switch(port(gpu(), acs=ACS_CLEAR), port(nic(), acs=ACS_ON))))
     assert [pair["route"] for pair in fix(machine)["after"]["nic_pairs"]] == ["direct"]
     assert [pair["route"] for pair in fix(machine, "--with", "nic")["after"]["pairs"]] == ["direct"]
+
+
+def test_pair_lines_alone_give_the_commands_but_no_prediction(tmp_path):
+    lines = run("p2p", "--from", redirected(tmp_path)).stdout
+    assert report("fix", "--from", "-", stdin=lines)["commands"] == fix(tmp_path)["commands"] != []
+    assert "too thin to predict 1 pair" in run("fix", "--from", "-", stdin=lines).stdout

@@ -227,10 +227,8 @@ static const char *excuse_text(enum excuse excuse)
         [EXCUSE_VFIO] = "a device is bound to VFIO, and virtual machines need the isolation",
         [EXCUSE_REFUSED] = "the driver refuses P2P",
         [EXCUSE_DATA_DIRECT] = "this is the setting that NVIDIA prescribes for Data Direct",
-        [EXCUSE_SMMU] =
-            "NVIDIA prescribes translation on Grace with Data Direct, and on kernels before 6.11",
-        [EXCUSE_ATS] = "the NIC has ATS on and its port lets translated requests go direct, as "
-                       "NVIDIA prescribes where ACS must stay on",
+        [EXCUSE_SMMU] = "NVIDIA prescribes it on Grace, with Data Direct or before Linux 6.11",
+        [EXCUSE_ATS] = "the NIC's ATS requests go direct, as NVIDIA prescribes where ACS stays on",
     };
 
     return texts[excuse];

@@ -106,9 +106,10 @@ const char *say_names(struct arena *arena, const struct device_set *set)
     size_t count = 0, done = 0;
 
     /* Two passes put the GPUs first. */
-    for (size_t i = 0; sorted && i < 2 * set->count; i++)
-        if ((device_kind(set->items[i % set->count]) == PEERLANE_KIND_GPU) == (i < set->count))
-            sorted[count++] = set->items[i % set->count];
+    for (unsigned pass = 0; sorted && pass < 2; pass++)
+        for (size_t i = 0; i < set->count; i++)
+            if ((device_kind(set->items[i]) == PEERLANE_KIND_GPU) == !pass)
+                sorted[count++] = set->items[i];
     for (size_t names = 0; done < count && names < MOST_NAMES; names++) {
         size_t last = done;
 
