@@ -118,7 +118,7 @@ static void redact_version(struct redactor *redactor, const char *line, const ch
 
         while (next < end && *next != ' ' && *next != '(' && *next != ')')
             next++;
-        if (memchr(line, '@', (size_t)(next - line)))
+        if (next - line > 1 && memchr(line, '@', (size_t)(next - line)))
             fputs("user@host", redactor->out);
         else
             redact_words(redactor, line, next,
@@ -146,7 +146,7 @@ static const char *syslog_host(const char *line, const char *end, const char **h
 static void redact_line(struct redactor *redactor, const char *line, const char *end,
                         enum text_kind kind)
 {
-    static const char *const versions[] = {"ersion", "irmware", "VBIOS", "Video BIOS"};
+    static const char *const versions[] = {"ersion", "irmware", "VBIOS", "Video BIOS", " Build "};
     const char *host_end, *host = kind == TEXT_PROSE ? syslog_host(line, end, &host_end) : NULL;
     const char *serial = serial_in(line, end);
 

@@ -62,6 +62,8 @@ def server(root):
         "peerlane/kernel.log":
             f"[    0.000000] Linux version 6.8.0-31-generic (alice@buildbox9) #31 SMP\n"
             f"[    0.000000] Command line: {options}\n"
+            f"[    8.000000] NVRM: loading NVIDIA UNIX Open Kernel Module for x86_64  570.86.15  "
+            f"Release Build  (alice@buildbox9)\n"
             f"[    9.000000] NVRM: GPU at PCI:{first.address[:-2]}: {UUID}\n"
             f"[    9.100000] nfs: server falcon17 at 10.77.1.23, fe80::bace:f6ff:fea1:b2c3"})
     return machine
