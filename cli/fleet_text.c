@@ -35,7 +35,7 @@ static void print_names(int indent, const struct entry *entries, size_t count, s
 /* Machines that differ in the same way are shown together. */
 static void print_standing(const struct group *group, enum standing standing, size_t most_names)
 {
-    struct entry *entries = checked(calloc(group->size, sizeof(*entries)));
+    struct entry *entries = checked(calloc(group->size + 1, sizeof(*entries)));
     size_t count = 0;
 
     for (size_t i = 0; i < group->size; i++)

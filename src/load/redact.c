@@ -39,9 +39,8 @@ static void learn_tree(struct redactor *redactor, const struct recorded *node)
         learn_tree(redactor, node->children);
         if (!node->data)
             continue;
-        if (!strcmp(node->name, "unique_id") && scan_hex(node->data, &id))
-            redactor_add_id(redactor, id);
-        else if (strstr(node->name, "hive_id") && scan_decimal(node->data, &id))
+        if ((!strcmp(node->name, "unique_id") && scan_hex(node->data, &id)) ||
+            (strstr(node->name, "hive_id") && scan_decimal(node->data, &id)))
             redactor_add_id(redactor, id);
         redactor_learn(redactor, node->data, kind_of(node));
     }

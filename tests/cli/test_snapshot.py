@@ -14,6 +14,7 @@ import pytest
 from support.machine import (Machine, gpu, host_bridge, link, nic, port, root_port, ssd, switch,
                              switched_pair, write_files)
 from support.program import FIXTURES, MACHINES, PROGRAM, pairs, real_machine, report, run
+from support.runtimes import SONAMES, Fakes, nvidia, run_live
 
 REDIRECT = (0x5F, 0x1D)
 UUID = "GPU-5ecde7a1-77aa-4bcd-8123-0fedcba98765"
@@ -179,6 +180,17 @@ def test_sleeping_devices_are_read_only_with_wake(tmp_path):
     assert pairs("--from", tmp_path / "asleep", "--wake") == pairs("--from", machine)
     woken = pairs("--from", snapshot(machine, tmp_path / "woken", "--wake"))
     assert woken == pairs("--from", machine, "--wake") != pairs("--from", machine)
+
+
+def test_no_runtime_is_asked_while_a_gpu_sleeps(tmp_path):
+    machine = switched_pair(tmp_path / "m")
+    card = next(function for function in machine.functions if function.driver == "nvidia")
+    write_files(card.path, {"power/runtime_status": "suspended"})
+    env = Fakes(tmp_path, nvidia(card.address), runtimes=SONAMES).env
+    assert "--wake" in run_live(machine, "snapshot", "-o", tmp_path / "asleep", env=env).stderr
+    run_live(machine, "snapshot", "--wake", "-o", tmp_path / "woken", env=env)
+    assert "/peerlane/runtimes" not in contents(tmp_path / "asleep")
+    assert "/peerlane/runtimes" in contents(tmp_path / "woken")
 
 
 def test_a_kernel_configuration_is_cut_down(tmp_path):

@@ -33,7 +33,7 @@ static bool vote(const struct peerlane_profile *const *members, size_t count,
     struct alignment alignment;
 
     for (size_t turn = 0; turn < 2 * count; turn++) {
-        const struct peerlane_profile *member = members[turn % count];
+        const struct peerlane_profile *member = members[turn < count ? turn : turn - count];
 
         if (!profiles_align(model, member, &alignment))
             return false;
