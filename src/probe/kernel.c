@@ -40,10 +40,11 @@ static void probe_modules(struct peerlane *system, struct source *source)
         return;
     }
     end = text;
-    for (const char *line = text, *next; line; line = next) {
+    for (const char *line = text, *next; *line; line = next) {
         size_t length = strcspn(line, " \t\n");
 
-        next = skip_past(line, "\n");
+        next = line + strcspn(line, "\n");
+        next += *next != '\0';
         if (length && end != text)
             *end++ = ' ';
         end = (char *)memmove(end, line, length) + length;
