@@ -177,12 +177,147 @@ enum peerlane_attr {
     PEERLANE_ATTR_PEER_FABRIC,
     PEERLANE_ATTR_PEER_PERMISSION,
     PEERLANE_ATTR_PEER_DISTANCE,
-#include "parts/cpu.attrs.h"
-#include "parts/evidence.attrs.h"
-#include "parts/memory.attrs.h"
-#include "parts/module.attrs.h"
-#include "parts/names.attrs.h"
-#include "parts/runtimes.attrs.h"
+
+    /* The CPUs, in the machine's record. */
+    PEERLANE_ATTR_CPU_NAME = 0x500,
+    PEERLANE_ATTR_CPU_VENDOR,
+    PEERLANE_ATTR_CPU_IMPLEMENTER,
+    PEERLANE_ATTR_CPU_FAMILY,
+    PEERLANE_ATTR_CPU_MODEL,
+    PEERLANE_ATTR_CPU_STEPPING,
+    PEERLANE_ATTR_CPU_SOCKETS,
+    PEERLANE_ATTR_CPU_CORES,
+    PEERLANE_ATTR_CPU_THREADS,
+    PEERLANE_ATTR_CPUS,
+    PEERLANE_ATTR_CACHES,
+    PEERLANE_ATTR_CACHE_LEVEL,
+    PEERLANE_ATTR_CACHE_TYPE,
+    PEERLANE_ATTR_CACHE_SIZE,
+    PEERLANE_ATTR_CACHE_LINE_SIZE,
+    PEERLANE_ATTR_CACHE_LINE_COUNT,
+    PEERLANE_ATTR_CACHE_WAYS,
+    PEERLANE_ATTR_CACHE_INSTANCES,
+    PEERLANE_ATTR_NUMA,
+    PEERLANE_ATTR_NUMA_ID,
+    PEERLANE_ATTR_NUMA_MEMORY,
+
+    /* The running kernel: in the machine's record, unless it says otherwise. */
+    PEERLANE_ATTR_KERNEL_RELEASE = 0x800,
+    PEERLANE_ATTR_CMDLINE,
+    PEERLANE_ATTR_MODULES,
+    PEERLANE_ATTR_LOG_WHOLE,
+    PEERLANE_ATTR_LOG_PASSTHROUGH,
+    PEERLANE_ATTR_IOMMU_FAULTS,
+    PEERLANE_ATTR_IOMMU_FAULT_LINE,
+    PEERLANE_ATTR_LOST_LINE,
+    PEERLANE_ATTR_LOOSE_ACS_LINES,
+    PEERLANE_ATTR_LOOSE_ACS_REDIRECTS,
+    PEERLANE_ATTR_ACTIVE_NVLINKS,
+    PEERLANE_ATTR_REJECTED_OPTIONS,
+    PEERLANE_ATTR_BAR1_SIZE,
+
+    /* How the CPU and a GPU reach each other's memory. */
+    PEERLANE_ATTR_COHERENT = 0xa00,
+    PEERLANE_ATTR_COHERENT_SIGN,
+    PEERLANE_ATTR_SHARES_DRAM,
+    PEERLANE_ATTR_MEMORY_NODE,
+    PEERLANE_ATTR_CPU_MAPPING,
+    PEERLANE_ATTR_CPU_ACCESS,
+    PEERLANE_ATTR_VISIBLE_MEMORY,
+    PEERLANE_ATTR_VISIBLE_LIMIT,
+    PEERLANE_ATTR_VISIBLE_DETAIL,
+    PEERLANE_ATTR_BAR_ROLE,
+    PEERLANE_ATTR_SVM_EXPECTED,
+    PEERLANE_ATTR_SVM_CONFLICT,
+    PEERLANE_ATTR_SVM_PREREQUISITES,
+    PEERLANE_ATTR_PREREQUISITE_NAME,
+    PEERLANE_ATTR_PREREQUISITE_STATE,
+    PEERLANE_ATTR_PREREQUISITE_ADVICE,
+    PEERLANE_ATTR_KFD_SVM,
+    PEERLANE_ATTR_SVM_KERNEL_OPTIONS,
+    PEERLANE_ATTR_NVIDIA_OPEN,
+    PEERLANE_ATTR_UVM_HMM,
+    PEERLANE_ATTR_UVM_ATS,
+    PEERLANE_ATTR_AMDGPU_RETRY,
+
+    /* What the kernel module, or its lines in a log, add. */
+    PEERLANE_ATTR_MODULE_LOADED = 0x900,
+    PEERLANE_ATTR_LOGGED_PAIRS,
+    PEERLANE_ATTR_LOGGED_LINE,
+    PEERLANE_ATTR_LOGGED_AT,
+
+    /* The names of a device, or of one of its partitions. */
+    PEERLANE_ATTR_CARD = 0x400,
+    PEERLANE_ATTR_RENDER,
+    PEERLANE_ATTR_ACCEL,
+    PEERLANE_ATTR_NVIDIA,
+    PEERLANE_ATTR_NVIDIA_MINOR,
+    PEERLANE_ATTR_UUID,
+    PEERLANE_ATTR_KFD_NODE,
+    PEERLANE_ATTR_NETDEV,
+    PEERLANE_ATTR_RDMA,
+    PEERLANE_ATTR_NVME,
+    PEERLANE_ATTR_HAS_NODE,
+    PEERLANE_ATTR_ACCESSIBLE,
+    PEERLANE_ATTR_PARTITIONS,
+    PEERLANE_ATTR_NODES,
+    PEERLANE_ATTR_NODE_NAME,
+    PEERLANE_ATTR_NODE_MAJOR,
+    PEERLANE_ATTR_NODE_MINOR,
+    PEERLANE_ATTR_NODE_PATH,
+    PEERLANE_ATTR_NODE_DISPLACED,
+    PEERLANE_ATTR_ALIASES,
+    PEERLANE_ATTR_ALIAS,
+
+    /* What a GPU, or a partition, can do. */
+    PEERLANE_ATTR_ARCHITECTURE = 0x600,
+    PEERLANE_ATTR_MEMORY_SIZE,
+    PEERLANE_ATTR_DRIVER_VERSION,
+    PEERLANE_ATTR_RUNTIME_NAME,
+    PEERLANE_ATTR_COMPUTE_UNITS,
+    PEERLANE_ATTR_WARP_SIZE,
+    PEERLANE_ATTR_SIMD_PER_UNIT,
+    PEERLANE_ATTR_WAVES_PER_UNIT,
+    PEERLANE_ATTR_BLOCKS_PER_UNIT,
+    PEERLANE_ATTR_THREADS_PER_BLOCK,
+    PEERLANE_ATTR_BLOCK_DIM_X,
+    PEERLANE_ATTR_BLOCK_DIM_Y,
+    PEERLANE_ATTR_BLOCK_DIM_Z,
+    PEERLANE_ATTR_GRID_DIM_X,
+    PEERLANE_ATTR_GRID_DIM_Y,
+    PEERLANE_ATTR_GRID_DIM_Z,
+    PEERLANE_ATTR_SHARED_PER_BLOCK,
+    PEERLANE_ATTR_SHARED_PER_UNIT,
+    PEERLANE_ATTR_COMPUTE_MAJOR,
+    PEERLANE_ATTR_COMPUTE_MINOR,
+    PEERLANE_ATTR_HSA_MAJOR,
+    PEERLANE_ATTR_HSA_MINOR,
+    PEERLANE_ATTR_COPY_OVERLAP,
+    PEERLANE_ATTR_CONCURRENT_KERNELS,
+    PEERLANE_ATTR_MAPS_HOST_MEMORY,
+    PEERLANE_ATTR_UNIFIED_ADDRESSING,
+    PEERLANE_ATTR_MANAGED_MEMORY,
+    PEERLANE_ATTR_RUNTIME_DRIVER,
+
+    /* What the runtimes say: ordinals on a device or partition, the rest on the machine. */
+    PEERLANE_ATTR_ORDINAL_CUDA = 0x700,
+    PEERLANE_ATTR_ORDINAL_NVML,
+    PEERLANE_ATTR_ORDINAL_HSA,
+    PEERLANE_ATTR_ORDINAL_HIP,
+    PEERLANE_ATTR_ORDINAL_ZE,
+    PEERLANE_ATTR_ORDINAL_OPENCL,
+    PEERLANE_ATTR_ORDINAL_VULKAN,
+    PEERLANE_ATTR_RUNTIMES,
+    PEERLANE_ATTR_RUNTIME_ID,
+    PEERLANE_ATTR_RUNTIME_STATUS,
+    PEERLANE_ATTR_RUNTIME_DETAIL,
+    PEERLANE_ATTR_RUNTIME_DEVICES,
+    PEERLANE_ATTR_SVM,
+    PEERLANE_ATTR_SVM_COARSE_BUFFER,
+    PEERLANE_ATTR_SVM_FINE_BUFFER,
+    PEERLANE_ATTR_SVM_FINE_SYSTEM,
+    PEERLANE_ATTR_SVM_ATOMICS,
+    PEERLANE_ATTR_SVM_HOST_PAGE_TABLES,
 };
 
 enum peerlane_type {
@@ -397,19 +532,358 @@ const char *peerlane_p2pdma_name(enum peerlane_p2pdma verdict);
 const char *peerlane_fabric_name(enum peerlane_fabric fabric);
 const char *peerlane_permission_name(enum peerlane_permission permission);
 
-// clang-format off
-#include "parts/names.h"
-#include "parts/cpu.h"
-#include "parts/runtimes.h"
-#include "parts/evidence.h"
-#include "parts/findings.h"
-#include "parts/snapshot.h"
-#include "parts/module.h"
-#include "parts/memory.h"
-#include "parts/measure.h"
-#include "parts/fleet.h"
-#include "parts/export.h"
-// clang-format on
+/* ---- Names: peerlane_find_record(3) ---- */
+
+/*
+ * As peerlane_find, and also gives the record that the name stands for: an AMD partition's or a
+ * MIG instance's if it names just one, else the device's own. -ENOTUNIQ with `device` set if the
+ * name fits several partitions of that device, and not the device itself.
+ */
+int peerlane_find_record(const struct peerlane *system, const char *name,
+                         const struct peerlane_device **device,
+                         const struct peerlane_record **record);
+
+/* ---- CPUs and vendors: peerlane_cpu_node(3) ---- */
+
+enum peerlane_cache_type {
+    PEERLANE_CACHE_DATA,
+    PEERLANE_CACHE_INSTRUCTION,
+    PEERLANE_CACHE_UNIFIED,
+};
+
+/* The NUMA node of a hardware thread. -ERANGE if no such thread is online; -ENODATA. */
+int peerlane_cpu_node(const struct peerlane *system, unsigned cpu, unsigned *out);
+/*
+ * 0 and "ok" if some GPU of this PCI vendor has its compute attributes; else -ENODEV and the reason
+ * in plain words, cut to fit. -EINVAL for a vendor other than NVIDIA, AMD and Intel.
+ */
+int peerlane_vendor_status(const struct peerlane *system, unsigned vendor_id, char *text,
+                           size_t size);
+
+/* ---- Findings: peerlane_check(3), peerlane-findings(7) ---- */
+
+struct peerlane_findings; /* what is wrong with one machine */
+struct peerlane_finding;  /* one cause, however many devices it touches */
+
+/* Each outranks those before it. */
+enum peerlane_severity {
+    PEERLANE_SEVERITY_OK,
+    PEERLANE_SEVERITY_INFO,     /* true, but harmless here */
+    PEERLANE_SEVERITY_UNKNOWN,  /* could not be judged */
+    PEERLANE_SEVERITY_WARNING,  /* slower than the hardware allows */
+    PEERLANE_SEVERITY_CRITICAL, /* known to hang, fail or corrupt data */
+};
+
+enum peerlane_topic {
+    PEERLANE_TOPIC_TITLE, /* one line */
+    PEERLANE_TOPIC_MEANING,
+    PEERLANE_TOPIC_IMPACT,
+    PEERLANE_TOPIC_CONFIRMATION,
+    PEERLANE_TOPIC_REMEDY,
+};
+
+/* The parts that a check reads. What was not loaded counts as unknown. */
+#define PEERLANE_PARTS_OF_CHECK                                                                    \
+    (PEERLANE_PART_DEVICES | PEERLANE_PART_GPU_ROUTES | PEERLANE_PART_NIC_ROUTES |                 \
+     PEERLANE_PART_PRODUCTS | PEERLANE_PART_NODES | PEERLANE_PART_GPU_DETAILS |                    \
+     PEERLANE_PART_KERNEL | PEERLANE_PART_MEMORY)
+
+const char *peerlane_severity_name(enum peerlane_severity severity);
+
+/* Walks the IDs of all possible findings; NULL past the end. */
+const char *peerlane_rule_id(size_t index);
+/* NULL, or OK, for an ID that is no finding's. The severity is the worst that it can have. */
+const char *peerlane_rule_text(const char *id, enum peerlane_topic topic);
+enum peerlane_severity peerlane_rule_severity(const char *id);
+
+/*
+ * Judges each GPU with every other and with its nearest RDMA NIC. `with` has the bit 1 << kind for
+ * each further kind of device to pair it with, or is 0. The system must outlive the findings.
+ */
+int peerlane_check(const struct peerlane *system, unsigned with, struct peerlane_findings **out);
+void peerlane_findings_free(struct peerlane_findings *findings);
+/* The worst severity above INFO, or OK. */
+enum peerlane_severity peerlane_findings_status(const struct peerlane_findings *findings);
+/* Worst first, and each ID at most once. NULL past the end. */
+const struct peerlane_finding *peerlane_findings_at(const struct peerlane_findings *findings,
+                                                    size_t index);
+/* Walks the pairs that were judged; `gpu` is always one. -ERANGE past the end. */
+int peerlane_findings_pair(const struct peerlane_findings *findings, size_t index,
+                           const struct peerlane_device **gpu, const struct peerlane_device **peer);
+
+const char *peerlane_finding_id(const struct peerlane_finding *finding);
+enum peerlane_severity peerlane_finding_severity(const struct peerlane_finding *finding);
+const char *peerlane_finding_summary(const struct peerlane_finding *finding);
+const char *peerlane_finding_remedy(const struct peerlane_finding *finding);
+/* NULL past the end. Devices come in order of address. */
+const char *peerlane_finding_evidence(const struct peerlane_finding *finding, size_t index);
+const struct peerlane_device *peerlane_finding_device(const struct peerlane_finding *finding,
+                                                      size_t index);
+
+/* ---- Fixes: peerlane_fix_new(3) ---- */
+
+struct peerlane_fix; /* the smallest change that helps; nothing applies it */
+
+enum peerlane_fix_list {
+    PEERLANE_FIX_COMMANDS,     /* for root's shell; they change ACS alone, until the next reset */
+    PEERLANE_FIX_UNDO,         /* the commands that take those back */
+    PEERLANE_FIX_BOOT_OPTIONS, /* as the kernel must see them, at the end of its command line */
+    PEERLANE_FIX_REPLACED,     /* the names of present boot options that those replace */
+    PEERLANE_FIX_COSTS,
+    PEERLANE_FIX_LIMITS, /* what the change does not settle, and what can */
+};
+
+/* The findings must outlive the fix. */
+int peerlane_fix_new(const struct peerlane_findings *findings, struct peerlane_fix **out);
+void peerlane_fix_free(struct peerlane_fix *fix);
+/* NULL past the end of the list. */
+const char *peerlane_fix_text(const struct peerlane_fix *fix, enum peerlane_fix_list list,
+                              size_t index);
+/* As peerlane_route_new, but the route as it would be after the whole change. */
+int peerlane_fix_route_new(const struct peerlane_fix *fix, const struct peerlane_device *from,
+                           const struct peerlane_device *to, struct peerlane_route **out);
+
+/* ---- Snapshots: peerlane_snapshot(3) ---- */
+
+enum peerlane_snapshot_flag {
+    PEERLANE_SNAPSHOT_NO_REDACT = 1 << 0, /* keep host names, serial numbers, addresses and UUIDs */
+};
+
+/*
+ * Captures the machine that peerlane_open would load, whatever parts the options name, as a tar.gz
+ * that is itself an input. The caller frees `*data`. Fails as peerlane_open does.
+ */
+int peerlane_snapshot(const struct peerlane_options *options, unsigned flags, void **data,
+                      size_t *size);
+
+/* ---- Pair lines in the kernel log: peerlane_route_log_record(3) ---- */
+
+#define PEERLANE_LOG_RECORD_SIZE 940
+
+/*
+ * The pair line as records that the kernel log takes whole: one, unless very many bridges are
+ * named. -ERANGE past the last.
+ */
+int peerlane_route_log_record(const struct peerlane_route *route, size_t index,
+                              char record[PEERLANE_LOG_RECORD_SIZE]);
+/* NULL unless the verdict rests on a logged pair line; then that line's time, or "". */
+const char *peerlane_route_logged_at(const struct peerlane_route *route);
+
+/* ---- Memory: peerlane_svm_capabilities(3) ---- */
+
+enum peerlane_bar_role {
+    PEERLANE_BAR_OTHER,
+    PEERLANE_BAR_REGISTERS,
+    PEERLANE_BAR_VRAM,
+    PEERLANE_BAR_DOORBELLS,
+    PEERLANE_BAR_APERTURE, /* an integrated GPU's window on host memory */
+};
+
+/* What keeps the CPU from seeing all of a GPU's memory. */
+enum peerlane_limit {
+    PEERLANE_LIMIT_NONE,
+    PEERLANE_LIMIT_CARD,          /* it offers no larger BAR */
+    PEERLANE_LIMIT_ADDRESS_SPACE, /* the BAR lies below 4 GiB, or has no address */
+    PEERLANE_LIMIT_FIRMWARE,      /* the card offers a larger BAR than it was given */
+    PEERLANE_LIMIT_HYPERVISOR,
+    PEERLANE_LIMIT_DRIVER,
+};
+
+enum peerlane_prerequisite {
+    PEERLANE_PREREQUISITE_UNKNOWN,
+    PEERLANE_PREREQUISITE_MET,
+    PEERLANE_PREREQUISITE_MISSING,     /* but could be supplied */
+    PEERLANE_PREREQUISITE_UNSUPPORTED, /* by the hardware */
+};
+
+/* The bits of OpenCL's CL_DEVICE_SVM_CAPABILITIES. */
+enum peerlane_svm {
+    PEERLANE_SVM_COARSE_BUFFER = 1 << 0,
+    PEERLANE_SVM_FINE_BUFFER = 1 << 1,
+    PEERLANE_SVM_FINE_SYSTEM = 1 << 2,
+    PEERLANE_SVM_ATOMICS = 1 << 3,
+};
+
+/* PEERLANE_SVM_FINE_SYSTEM for a driver that has both abilities; else 0. */
+unsigned peerlane_svm_capabilities(bool resources_from_user_memory, bool system_svm);
+
+/* ---- Copying to and from mapped device memory: peerlane_copier_for(3) ---- */
+
+enum peerlane_mapping {
+    PEERLANE_MAPPING_UNKNOWN,
+    PEERLANE_MAPPING_UNCACHED,        /* Device memory on arm64 */
+    PEERLANE_MAPPING_WRITE_COMBINING, /* Normal non-cacheable on arm64 */
+    PEERLANE_MAPPING_CACHED,
+};
+
+struct peerlane_copier; /* a constant set of routines; never freed */
+
+/* The best for this CPU; never NULL. Asking the CPU is slow, so keep the answer. */
+const struct peerlane_copier *peerlane_copier_for(enum peerlane_mapping mapping);
+/* Every copier that this CPU can run on such a mapping. NULL past the end. */
+const struct peerlane_copier *peerlane_copier_at(enum peerlane_mapping mapping, size_t index);
+const char *peerlane_copier_name(const struct peerlane_copier *copier);
+
+/* Any size and alignment, with fences. No byte outside the two ranges is read or written. */
+void peerlane_copy_to_mapping(const struct peerlane_copier *copier, void *mapped,
+                              const void *source, size_t size);
+void peerlane_copy_from_mapping(const struct peerlane_copier *copier, void *destination,
+                                const void *mapped, size_t size);
+
+/* "unknown", "uncached", "write-combining" or "cached". */
+const char *peerlane_mapping_name(enum peerlane_mapping mapping);
+
+/* ---- Timing loads and stores: peerlane_bench_run(3) ---- */
+
+struct peerlane_bench;
+struct peerlane_area;  /* one kind of memory, or the reason why it could not be had */
+struct peerlane_curve; /* one routine and direction on one area, by size */
+
+/* Called on the caller's thread. `done` runs from 0 to 1. */
+typedef void peerlane_progress_fn(void *data, double done, const char *doing);
+
+/*
+ * These end within `limit_ms` (0: 20 seconds), or 5 seconds if that is more. They measure in child
+ * processes. A NULL device is the runtimes' first choice. -EINVAL unless the system is this host.
+ */
+int peerlane_bench_run(const struct peerlane *system, const struct peerlane_device *device,
+                       unsigned limit_ms, peerlane_progress_fn *progress, void *data,
+                       struct peerlane_bench **out);
+int peerlane_bench_run_host(const struct peerlane *system, unsigned limit_ms,
+                            peerlane_progress_fn *progress, void *data,
+                            struct peerlane_bench **out);
+void peerlane_bench_free(struct peerlane_bench *bench);
+
+/* NULL past the end. */
+const struct peerlane_area *peerlane_bench_area(const struct peerlane_bench *bench, size_t index);
+const char *peerlane_area_name(const struct peerlane_area *area);
+/* These four are NULL where there is none. An area with a problem may still have some curves. */
+const char *peerlane_area_problem(const struct peerlane_area *area);
+const char *peerlane_area_description(const struct peerlane_area *area);
+const char *peerlane_area_bdf(const struct peerlane_area *area);
+const char *peerlane_area_device_name(const struct peerlane_area *area);
+enum peerlane_mapping peerlane_area_mapping(const struct peerlane_area *area);
+bool peerlane_area_in_vram(const struct peerlane_area *area);
+/* The size from which DMA stays faster. -ERANGE if it never does; -ENODATA without both. */
+int peerlane_area_crossover(const struct peerlane_area *area, bool write, uint64_t *size);
+
+const struct peerlane_curve *peerlane_area_curve(const struct peerlane_area *area, size_t index);
+const char *peerlane_curve_routine(const struct peerlane_curve *curve);
+bool peerlane_curve_writes(const struct peerlane_curve *curve);
+/* Where the CPU ran. -ENODATA if the memory's node is not known. */
+int peerlane_curve_node(const struct peerlane_curve *curve, unsigned *node, bool *is_far);
+/* The time of one copy. Sizes double from 16 bytes; -ERANGE past the end. */
+int peerlane_curve_point(const struct peerlane_curve *curve, size_t index, uint64_t *size,
+                         double *seconds);
+
+/* ---- Trying peer copies: peerlane_verify_run(3) ---- */
+
+struct peerlane_verify;
+struct peerlane_trial; /* the copies from one device to another */
+
+enum peerlane_outcome {
+    PEERLANE_OUTCOME_UNTESTED,
+    PEERLANE_OUTCOME_DELIVERED,
+    PEERLANE_OUTCOME_WRONG_DATA,
+    PEERLANE_OUTCOME_HUNG,
+    PEERLANE_OUTCOME_REFUSED,
+    PEERLANE_OUTCOME_FAILED,
+};
+
+enum peerlane_carriage {
+    PEERLANE_CARRIAGE_UNKNOWN,
+    PEERLANE_CARRIAGE_PEER,
+    PEERLANE_CARRIAGE_STAGED, /* through host memory */
+};
+
+/*
+ * Tries every ordered pair, or only the two of `a` and `b`, each within `limit_ms` (0: 30
+ * seconds). `runtime` is "cuda", "hip", "opencl", or NULL for the first that has both devices.
+ * -ENOENT for another name; -EINVAL unless the system is this host, or for devices that have no
+ * route.
+ */
+int peerlane_verify_run(const struct peerlane *system, const struct peerlane_device *a,
+                        const struct peerlane_device *b, const char *runtime, unsigned limit_ms,
+                        peerlane_progress_fn *progress, void *data, struct peerlane_verify **out);
+void peerlane_verify_free(struct peerlane_verify *verify);
+
+/* The runtimes that were asked: a name, or NULL past the end. `problem` is NULL if it answered. */
+const char *peerlane_verify_runtime(const struct peerlane_verify *verify, size_t index,
+                                    size_t *device_count, const char **problem);
+/* The worst of the trials. Never OK while a pair of GPUs is untested, or may be hidden. */
+enum peerlane_severity peerlane_verify_severity(const struct peerlane_verify *verify);
+const struct peerlane_trial *peerlane_verify_trial(const struct peerlane_verify *verify,
+                                                   size_t index);
+/* A PCI address or, where that does not tell the device, a name such as "opencl:1". */
+const char *peerlane_trial_from(const struct peerlane_trial *trial);
+const char *peerlane_trial_to(const struct peerlane_trial *trial);
+/* These two are NULL where there is none. */
+const char *peerlane_trial_runtime(const struct peerlane_trial *trial);
+const char *peerlane_trial_detail(const struct peerlane_trial *trial);
+enum peerlane_outcome peerlane_trial_outcome(const struct peerlane_trial *trial);
+enum peerlane_carriage peerlane_trial_carriage(const struct peerlane_trial *trial);
+enum peerlane_severity peerlane_trial_severity(const struct peerlane_trial *trial);
+/* -ENODATA unless the data was delivered. */
+int peerlane_trial_rate(const struct peerlane_trial *trial, uint64_t *bytes_per_second);
+
+const char *peerlane_outcome_name(enum peerlane_outcome outcome);
+const char *peerlane_carriage_name(enum peerlane_carriage carriage);
+
+/* ---- Comparing machines: peerlane_diff_new(3) ---- */
+
+struct peerlane_profile; /* the few kilobytes of a machine that comparisons need */
+struct peerlane_diff;    /* how one profile differs from another */
+struct peerlane_fleet;   /* profiles, in groups of like hardware */
+
+enum peerlane_difference {
+    PEERLANE_DIFFERENCE_CHANGE,      /* of hardware or of a setting */
+    PEERLANE_DIFFERENCE_VERDICT,     /* of a route or a finding */
+    PEERLANE_DIFFERENCE_UNDECIDED,   /* from a group's norm, on a point without a majority */
+    PEERLANE_DIFFERENCE_FIRST_LACKS, /* evidence that only the other has, which is no change */
+    PEERLANE_DIFFERENCE_SECOND_LACKS,
+};
+
+enum peerlane_diff_field {
+    PEERLANE_DIFF_TEXT,   /* a sentence about the second machine */
+    PEERLANE_DIFF_ASPECT, /* a stable word, such as "link_width" */
+    PEERLANE_DIFF_FIRST,  /* the two values; NULL where evidence is lacking */
+    PEERLANE_DIFF_SECOND,
+};
+
+/*
+ * The system needs PEERLANE_PARTS_OF_CHECK, and may be closed afterwards. `with` is as for
+ * peerlane_check. -EFBIG for more than 2,048 devices and bridges.
+ */
+int peerlane_profile_new(const struct peerlane *system, unsigned with,
+                         struct peerlane_profile **out);
+void peerlane_profile_free(struct peerlane_profile *profile);
+/* Its GPUs and NICs, in a line. */
+const char *peerlane_profile_hardware(const struct peerlane_profile *profile);
+/* OK if the machine does not have this finding. */
+enum peerlane_severity peerlane_profile_severity(const struct peerlane_profile *profile,
+                                                 const char *id);
+
+/* Devices are matched by their place in the tree, not by bus number. */
+int peerlane_diff_new(const struct peerlane_profile *first, const struct peerlane_profile *second,
+                      struct peerlane_diff **out);
+void peerlane_diff_free(struct peerlane_diff *diff);
+/* Walks the differences, in the order of their kinds; -ERANGE, or NULL, past the end. */
+int peerlane_diff_kind(const struct peerlane_diff *diff, size_t index,
+                       enum peerlane_difference *out);
+const char *peerlane_diff_text(const struct peerlane_diff *diff, size_t index,
+                               enum peerlane_diff_field field);
+/* The PCI addresses that one difference concerns; both ends in turn, for pairs. */
+const char *peerlane_diff_device(const struct peerlane_diff *diff, size_t index, size_t device);
+
+/* The profiles need not outlive the call. */
+int peerlane_fleet_new(const struct peerlane_profile *const *profiles, size_t count,
+                       struct peerlane_fleet **out);
+void peerlane_fleet_free(struct peerlane_fleet *fleet);
+/* The group of the profile at this index. Groups are numbered from 0, largest first. */
+size_t peerlane_fleet_group(const struct peerlane_fleet *fleet, size_t index);
+/* What most of a group have, to be the first of a diff. NULL past the last group. */
+const struct peerlane_profile *peerlane_fleet_norm(const struct peerlane_fleet *fleet,
+                                                   size_t group);
 
 #pragma GCC visibility pop
 

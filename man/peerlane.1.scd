@@ -115,6 +115,9 @@ a UUID, an interface, or a runtime's ordinal such as *cuda:0*. See *peerlane-lis
 *NO_COLOR*
 	Print no colour, even on a terminal.
 
+*PEERLANE_RUNTIME_TIMEOUT*
+	The seconds that a vendor library may take to answer; 20 by default.
+
 # FILES
 
 _/usr/share/misc/pci.ids_, _/usr/share/hwdata/pci.ids_

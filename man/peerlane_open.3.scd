@@ -48,6 +48,8 @@ whose *\_ROUTES* part is set, and of each device given to *peerlane_options_add_
 
 *peerlane_options_set_runtimes* lets vendor libraries load: none, those that a name
 or a finding needs, or all. Each is asked in a child process, with a time limit.
+The name *"cuda:"*, or another runtime's, counts as needing that one. The child is a
+fork, so load before the program itself starts CUDA.
 
 *peerlane_options_set_log* sets the function that gets, during the load, the cause
 of a failure and warnings about the evidence.

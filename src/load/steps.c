@@ -62,6 +62,8 @@ static const struct {
     {.probe = probe_nodes},
     {.probe = probe_nvidia},
     {.probe = probe_kfd},
+    {.probe = probe_gpu_details},
+    {.probe = probe_device_files},
     {.gather = load_kernel_log},
     {.probe = probe_kernel},
     {.derive = probe_product_ids},

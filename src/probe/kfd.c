@@ -211,7 +211,4 @@ void probe_kfd(struct peerlane *system, struct source *source)
     if (names_wanted(system) || model_wants(system, PEERLANE_PART_DEVICES) ||
         model_wants(system, PEERLANE_PART_GPU_DETAILS))
         read_topology(system, source);
-    /* These need every GPU and every node to be known. */
-    probe_gpu_details(system, source);
-    probe_device_files(system, source);
 }

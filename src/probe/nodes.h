@@ -33,7 +33,3 @@ void probe_interfaces(struct peerlane *system, struct source *source);
 /* The NIC or drive that owns this entry of sysfs, with its names read. Else NULL. */
 struct peerlane_device *probe_interface_owner(struct peerlane *system, struct source *source,
                                               const char *directory, const char *name);
-/* Which nodes /dev has, and where; then whatever else the caller's names lead to. */
-void probe_device_files(struct peerlane *system, struct source *source);
-/* Memory sizes and driver versions that sysfs gives. */
-void probe_gpu_details(struct peerlane *system, struct source *source);

@@ -22,12 +22,16 @@ void probe_locality(struct peerlane *system, struct source *source);
 void probe_pci_registers(struct peerlane *system, struct source *source);
 /* IOMMU groups and modes of the functions on paths. */
 void probe_iommu(struct peerlane *system, struct source *source);
-/* DRM and accel nodes, the names of NICs and drives, and which nodes /dev has. */
+/* DRM and accel nodes, and the names of NICs and drives. */
 void probe_nodes(struct peerlane *system, struct source *source);
 /* Minors, UUIDs and versions, from /proc/driver/nvidia. */
 void probe_nvidia(struct peerlane *system, struct source *source);
 /* AMD GPUs, their partitions, attributes and links, from the KFD topology. */
 void probe_kfd(struct peerlane *system, struct source *source);
+/* Memory sizes and driver versions that sysfs gives. */
+void probe_gpu_details(struct peerlane *system, struct source *source);
+/* Which nodes /dev has, and where; then whatever else the caller's names lead to. */
+void probe_device_files(struct peerlane *system, struct source *source);
 /* CPUs, caches and NUMA nodes. */
 void probe_cpu(struct peerlane *system, struct source *source);
 /* The threads and cores of each socket. */

@@ -18,6 +18,18 @@ struct span {
     const char *start, *end;
 };
 
+struct vendor {
+    uint64_t id;
+    struct span name, devices; /* NULL if the database does not know the vendor */
+};
+
+/* Finding a vendor means stepping over thousands of devices' lines, so the answers are kept. */
+struct database {
+    struct span text;
+    struct vendor vendors[16];
+    size_t found;
+};
+
 static const char *next_line(const char *at, const char *end)
 {
     const char *newline = memchr(at, '\n', (size_t)(end - at));
@@ -67,56 +79,57 @@ static int name_length(const char *name, const char *end)
     return (int)((newline ? newline : end) - name);
 }
 
-/* The lines of a vendor's devices, and its name. Empty if the database does not know it. */
-static struct span find_vendor(const struct peerlane_device *device, struct span database,
-                               struct span *name)
+static struct vendor find_vendor(const struct peerlane_device *device, struct database *database)
 {
-    struct span devices = {database.end, database.end};
-    uint64_t vendor_id, id = 0;
+    struct vendor vendor = {.id = fact_or(&device->facts, PEERLANE_ATTR_VENDOR_ID, UINT32_MAX)};
+    const char *end = database->text.end;
+    uint64_t id = 0;
 
-    if (!fact_get(&device->facts, PEERLANE_ATTR_VENDOR_ID, &vendor_id))
-        return devices;
+    for (size_t i = 0; i < database->found && i < COUNT_OF(database->vendors); i++)
+        if (database->vendors[i].id == vendor.id)
+            return database->vendors[i];
 
-    const char *vendor = search(database, 0, vendor_id, &id);
-    if (vendor == database.end || id != vendor_id)
-        return devices;
-    name->start = vendor + strlen("VVVV  ");
-    name->end = name->start + name_length(name->start, database.end);
-    devices.start = next_line(vendor, database.end);
-    devices.end = search((struct span){devices.start, database.end}, 0, vendor_id + 1, &id);
-    return devices;
+    const char *line = search(database->text, 0, vendor.id, &id);
+    if (line < end && id == vendor.id) {
+        vendor.name.start = line + strlen("VVVV  ");
+        vendor.name.end = vendor.name.start + name_length(vendor.name.start, end);
+        vendor.devices.start = next_line(line, end);
+        vendor.devices.end = next_entry(vendor.devices.start, end, 0, &id);
+    }
+    return database->vendors[database->found++ % COUNT_OF(database->vendors)] = vendor;
 }
 
-static void name_device(struct peerlane_device *device, struct span database)
+static void name_device(struct peerlane_device *device, struct database *database)
 {
     struct arena *arena = &device->system->arena;
-    struct span vendor = {0}, devices = find_vendor(device, database, &vendor);
-    int vendor_length = (int)(vendor.end - vendor.start);
+    struct vendor vendor = find_vendor(device, database);
     uint64_t device_id, id = 0;
 
-    if (!vendor.start || !fact_get(&device->facts, PEERLANE_ATTR_DEVICE_ID, &device_id))
+    if (!vendor.name.start || !fact_get(&device->facts, PEERLANE_ATTR_DEVICE_ID, &device_id))
         return;
 
-    const char *product = search(devices, 1, device_id, &id);
-    if (product < devices.end && id == device_id) {
+    int vendor_length = (int)(vendor.name.end - vendor.name.start);
+    const char *product = search(vendor.devices, 1, device_id, &id);
+    if (product < vendor.devices.end && id == device_id) {
         product += strlen("\tDDDD  ");
         fact_set_text(&device->facts, PEERLANE_ATTR_NAME,
-                      arena_printf(arena, "%.*s %.*s", vendor_length, vendor.start,
-                                   name_length(product, database.end), product),
+                      arena_printf(arena, "%.*s %.*s", vendor_length, vendor.name.start,
+                                   name_length(product, vendor.devices.end), product),
                       PEERLANE_FROM_DATABASE);
     } else if (!fact_known(&device->facts, PEERLANE_ATTR_NAME)) {
-        fact_set_text(
-            &device->facts, PEERLANE_ATTR_NAME,
-            arena_printf(arena, "%.*s Device %04" PRIx64, vendor_length, vendor.start, device_id),
-            PEERLANE_FROM_INFERENCE);
+        fact_set_text(&device->facts, PEERLANE_ATTR_NAME,
+                      arena_printf(arena, "%.*s Device %04" PRIx64, vendor_length,
+                                   vendor.name.start, device_id),
+                      PEERLANE_FROM_INFERENCE);
     }
 }
 
 /* The reverse, for lspci without -n. A name that several IDs share gives none. */
-static void identify_device(struct peerlane_device *device, struct span database)
+static void identify_device(struct peerlane_device *device, struct database *database)
 {
     const char *name = fact_text(&device->facts, PEERLANE_ATTR_NAME);
-    struct span vendor = {0}, devices = find_vendor(device, database, &vendor);
+    struct vendor found = find_vendor(device, database);
+    struct span vendor = found.name, devices = found.devices;
     size_t vendor_length = (size_t)(vendor.end - vendor.start), matches = 0;
     const size_t id_length = strlen("\n\tDDDD");
     uint64_t id = 0;
@@ -171,20 +184,20 @@ static struct span map_database(void)
 }
 
 static void look_up(struct peerlane *system, bool (*needs)(const struct peerlane_device *device),
-                    void (*supply)(struct peerlane_device *device, struct span database))
+                    void (*supply)(struct peerlane_device *device, struct database *database))
 {
-    struct span database = {0};
+    struct database database = {0};
 
     for (size_t i = 0, lookups = 0; i < system->pci_count && lookups < MAX_LOOKUPS; i++) {
         if (!needs(system->devices[i]))
             continue;
         if (!lookups++)
-            database = map_database();
-        if (database.start)
-            supply(system->devices[i], database);
+            database.text = map_database();
+        if (database.text.start)
+            supply(system->devices[i], &database);
     }
-    if (database.start)
-        munmap((void *)database.start, (size_t)(database.end - database.start));
+    if (database.text.start)
+        munmap((void *)database.text.start, (size_t)(database.text.end - database.text.start));
 }
 
 void probe_product_names(struct peerlane *system)

@@ -1,6 +1,0 @@
-
-/* What the kernel module, or its lines in a log, add. */
-PEERLANE_ATTR_MODULE_LOADED = 0x900,
-PEERLANE_ATTR_LOGGED_PAIRS,
-PEERLANE_ATTR_LOGGED_LINE,
-PEERLANE_ATTR_LOGGED_AT,
