@@ -58,7 +58,7 @@ static void read_end(struct reading *reading, struct peerlane_device *device,
     mark(reading, device);
 }
 
-static void read_bridges(const struct reading *reading, struct verdict_span bridges)
+static void read_bridges(struct reading *reading, struct verdict_span bridges)
 {
     struct acs_reading acs;
     pci_address address;
@@ -68,7 +68,11 @@ static void read_bridges(const struct reading *reading, struct verdict_span brid
 
         if (!bridge || fact_origin(&bridge->facts, PEERLANE_ATTR_ACS) > PEERLANE_FROM_LOG)
             continue;
-        fact_set(&bridge->facts, PEERLANE_ATTR_KIND, device_kind(bridge), PEERLANE_FROM_INFERENCE);
+        if (!fact_known(&bridge->facts, PEERLANE_ATTR_CLASS)) {
+            fact_set(&bridge->facts, PEERLANE_ATTR_CLASS, CLASS_PCI_BRIDGE,
+                     PEERLANE_FROM_INFERENCE);
+            reading->changed_kinds = true;
+        }
         registers_set_acs(bridge, &acs, PEERLANE_FROM_LOG);
         mark(reading, bridge);
     }

@@ -56,8 +56,8 @@ def test_log_alone_gives_its_pairs_word_for_word(tmp_path, iommu):
         assert (logged_at(pair), logged_at(logged[ends])) == (None, "12.500000 s")
         for seen, real in zip(logged[ends]["directions"], pair["directions"]):
             assert seen["route"] in (real["route"], "unknown")
-    printed = run("p2p", "--from", "-", stdin=log_of(machine)).stdout.split("\n", 1)[1]
-    assert printed == run("p2p", "--from", machine).stdout.replace(
+    printed = run("p2p", "--from", "-", stdin=log_of(machine)).stdout
+    assert printed[printed.index("P2P platform"):] == run("p2p", "--from", machine).stdout.replace(
         ".\n", " (as logged at 12.500000 s).\n")
 
 
@@ -123,6 +123,12 @@ def test_latest_line_of_the_latest_boot_counts(tmp_path):
     for start in "[    0.000000] Linux version 6.12.0 (a@b)\n", "-- Boot 1f0c --\n":
         result = run("p2p", "--from", "-", stdin=clear + start)
         assert "earlier boot" in result.stderr and "routing check" not in result.stdout
+
+
+def test_snapshot_of_a_log_gives_the_same_pairs(tmp_path):
+    log = log_of(switched_pair(tmp_path / "root", ACS_ON), "Mar 06 10:02:03 node7 kernel: ")
+    run("snapshot", "--from", "-", "-o", tmp_path / "snapshot.tar.gz", stdin=log)
+    assert pairs("--from", tmp_path / "snapshot.tar.gz") == from_log(log) != {}
 
 
 def test_guest_stays_a_guest(tmp_path):
