@@ -3,13 +3,15 @@
 import os
 import shlex
 
-from sos.report.plugins import IndependentPlugin, Plugin  # type: ignore[import]
+from sos.report.plugins import (  # type: ignore[import]
+    DebianPlugin, IndependentPlugin, Plugin, RedHatPlugin)
 
 # The installation writes the program's directory here.
 PROGRAM = "@bindir@/peerlane"
 
 
-class Peerlane(Plugin, IndependentPlugin):  # type: ignore[misc]
+# sos 4.0 passes over a plugin that does not name the distribution.
+class Peerlane(Plugin, IndependentPlugin, DebianPlugin, RedHatPlugin):  # type: ignore[misc]
     """Collects a snapshot, which peerlane --from finds in the report, and what it says."""
 
     short_desc = "GPU inventory and PCIe peer routing"
