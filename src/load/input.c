@@ -9,6 +9,7 @@
 
 #include "import/import.h"
 #include "source/archive.h"
+#include "source/gzip.h"
 #include "source/memory.h"
 #include "source/sos.h"
 
@@ -23,6 +24,7 @@ struct input {
     const char *name;
     struct archive *archive;
     struct import import;
+    bool broken; /* the gzip data ends early, or is damaged */
 };
 
 static int fail_unpacking(const struct input *input)
@@ -39,6 +41,8 @@ static ssize_t read_unpacked(void *context, void *buffer, size_t size)
     const struct input *input = context;
     la_ssize_t got = archive_read_data(input->archive, buffer, size);
 
+    if (!got && input->broken)
+        got = -1;
     /* A report's script may hang, and its frame shows where it stops. */
     if (got < 0 && input->import.is_report)
         return 0;
@@ -107,6 +111,10 @@ static struct source *unpack(struct input *input, struct archive_entry *first)
     const char *limit, *folder;
     int error = archive_to_source(input->archive, first, &source, &limit);
 
+    if (!error && input->broken) {
+        source_close(source);
+        error = -EBADMSG;
+    }
     if (error == -EFBIG)
         model_fail(system, error, "%s is over the limit of %s", input->name, limit);
     else if (error == -EBADMSG)
@@ -190,13 +198,13 @@ static void load_file(struct load *load, const char *name, int descriptor)
         model_fail(load->system, -ENOMEM, "out of memory");
         return;
     }
-    int result = archive_read_open_fd(input.archive, descriptor, 64 * KIB);
+    int result = gzip_open_archive(input.archive, descriptor, &input.broken);
     if (result >= ARCHIVE_WARN)
         result = archive_read_next_header(input.archive, &entry);
 
-    if (result == ARCHIVE_EOF)
+    if (result == ARCHIVE_EOF && !input.broken)
         model_fail(load->system, -EBADMSG, "%s is empty; %s", name, HOW_TO_CAPTURE);
-    else if (result < ARCHIVE_WARN || !entry)
+    else if (result < ARCHIVE_WARN || result == ARCHIVE_EOF || !entry)
         fail_unpacking(&input);
     else if (archive_format(input.archive) == ARCHIVE_FORMAT_RAW)
         load_text(&input);

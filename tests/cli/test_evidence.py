@@ -158,6 +158,13 @@ def test_a_report_whose_script_hung_gives_what_it_has(given, machine):
     assert modes(arguments) == ["translated-dma"] * 2
 
 
+def test_a_report_cut_inside_a_member_loses_only_what_is_gone(given, machine):
+    whole = members(report_sections(machine, dmesg(boot(more=[XID, *map(str, range(200))])))[:7])
+    arguments = given(whole[:-100])
+    assert "cut short" in run("p2p", *arguments).stderr
+    assert "device-lost" in findings(arguments) and modes(arguments) == ["translated-dma"] * 2
+
+
 def test_other_cut_gzip_is_refused(given, dump):
     assert "cut short" in run("p2p", *given(gzip.compress(dump.encode())[:-20]), status=65).stderr
 
