@@ -65,6 +65,8 @@ void *checked(void *pointer);
 
 /* The library options that the request stands for, without its inputs. */
 struct peerlane_options *request_options(const struct request *request, unsigned parts);
+/* The exit status for what a load returned. */
+int status_of_load(int error);
 /* Opens and frees the options. These return 0, or an exit status after saying why. */
 int open_with(struct peerlane_options *options, struct peerlane **out);
 /* Loads `parts` of the request's machine, and the paths of the first `named` operands. */

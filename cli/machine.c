@@ -35,16 +35,21 @@ struct peerlane_options *request_options(const struct request *request, unsigned
     return options;
 }
 
-int open_with(struct peerlane_options *options, struct peerlane **out)
+int status_of_load(int error)
 {
-    int error = peerlane_open(options, out);
-
-    peerlane_options_free(options);
     if (error == -ENOMEM)
         return EX_OSERR;
     if (error == -EBADMSG || error == -EFBIG)
         return EX_DATAERR;
     return error ? EX_NOINPUT : 0;
+}
+
+int open_with(struct peerlane_options *options, struct peerlane **out)
+{
+    int error = peerlane_open(options, out);
+
+    peerlane_options_free(options);
+    return status_of_load(error);
 }
 
 int open_machine(const struct request *request, unsigned parts, size_t named, struct peerlane **out)

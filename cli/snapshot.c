@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -33,9 +32,7 @@ static int run(const struct request *request)
     int error = peerlane_snapshot(options, redact ? 0 : PEERLANE_SNAPSHOT_NO_REDACT, &data, &size);
     peerlane_options_free(options);
     if (error)
-        return error == -ENOMEM                       ? EX_OSERR
-               : error == -EBADMSG || error == -EFBIG ? EX_DATAERR
-                                                      : EX_NOINPUT;
+        return status_of_load(error);
 
     int status = output_write(request->output, data, size);
     free(data);

@@ -18,6 +18,23 @@ Everything that *peerlane*(1) prints can be had through this library. Load a mac
 with *peerlane_open*(3), pick devices with *peerlane_find*(3), and read their
 attributes with *peerlane_get_u64*(3) or their paths with *peerlane_route_new*(3).
 
+[[ *peerlane_check*(3), *peerlane_fix_new*(3)
+:[ Findings, and the change that helps
+|  *peerlane_find_record*(3)
+:  Partitions by name
+|  *peerlane_cpu_node*(3)
+:  CPUs, and why a vendor shows no device
+|  *peerlane_svm_capabilities*(3)
+:  Memory
+|  *peerlane_copier_for*(3)
+:  Copying to and from a mapping
+|  *peerlane_bench_run*(3), *peerlane_verify_run*(3)
+:  Measuring
+|  *peerlane_snapshot*(3), *peerlane_diff_new*(3)
+:  Capturing and comparing machines
+|  *libpeerlane-papi*(3)
+:  PAPI's device detection
+
 Calls that can fail return 0 or a negative errno value. The library has no global
 state, and never prints or exits. A loaded machine does not change, so threads
 may share it. Devices, records and strings live as long as the object that they

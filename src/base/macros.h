@@ -6,3 +6,5 @@
 #define KIB (1ULL << 10)
 #define MIB (1ULL << 20)
 #define GIB (1ULL << 30)
+
+#define CONFIG_SIZE 4096 /* of a PCI Express function's configuration space */

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "import/import.h"
+#include "model/kernel_options.h"
 #include "model/registers.h"
 
 struct fragments {
@@ -63,6 +64,8 @@ static void take_configuration(struct import *import, const char *text)
     struct evidence *evidence = evidence_of(import->system);
     bool absent = !strcmp(text, "# CONFIG_IOMMU_SUPPORT is not set");
 
+    if (kernel_options_need(text))
+        import_accept(import);
     if (!evidence || (!absent && strcmp(text, "CONFIG_IOMMU_SUPPORT=y") != 0))
         return;
     import_accept(import);

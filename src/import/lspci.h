@@ -5,7 +5,6 @@
 #include "model/registers.h"
 
 enum {
-    CONFIG_SIZE = 4096,
     HEX_ROW = 16,
 };
 

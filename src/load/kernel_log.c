@@ -56,7 +56,6 @@ void load_kernel_log(struct load *load)
 {
     struct peerlane *system = load->system;
 
-    log_apply_all(system);
     if (fact_is(&system->facts, PEERLANE_ATTR_LIVE, true) &&
         model_wants(system, PEERLANE_PART_KERNEL))
         add_live_log(load);

@@ -1,4 +1,6 @@
 /* The order in which facts are read and derived. */
+#include "analysis/findings/hardware.h"
+#include "import/log.h"
 #include "load/load.h"
 #include "model/derive.h"
 #include "probe/probe.h"
@@ -16,7 +18,8 @@ static bool wants_route(const struct peerlane_device *device)
 
     return !device->physical &&
            ((kind == PEERLANE_KIND_GPU && model_wants(system, PEERLANE_PART_GPU_ROUTES)) ||
-            (kind == PEERLANE_KIND_NIC && model_wants(system, PEERLANE_PART_NIC_ROUTES)) ||
+            ((kind == PEERLANE_KIND_NIC || nic_is_data_direct(device)) &&
+             model_wants(system, PEERLANE_PART_NIC_ROUTES)) ||
             (kind == PEERLANE_KIND_SSD && model_wants(system, PEERLANE_PART_SSD_ROUTES)));
 }
 
@@ -64,6 +67,7 @@ static const struct {
     {.probe = probe_kfd},
     {.probe = probe_gpu_details},
     {.probe = probe_device_files},
+    {.derive = log_apply_all},
     {.gather = load_kernel_log},
     {.probe = probe_kernel},
     {.derive = probe_product_ids},

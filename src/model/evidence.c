@@ -8,16 +8,11 @@
 #include "base/text.h"
 #include "model/derive.h"
 
-/* No attribute has this number, so no getter shows it. */
-#define EVIDENCE_SLOT ((enum peerlane_attr)0x8ff)
-
 struct evidence *evidence_of(struct peerlane *system)
 {
-    struct record_list *slot = fact_set_list(&system->facts, EVIDENCE_SLOT, PEERLANE_FROM_TEXT);
-
-    if (slot && !slot->items)
-        slot->items = arena_alloc(&system->arena, sizeof(struct evidence));
-    return slot ? (void *)slot->items : NULL;
+    if (!system->evidence)
+        system->evidence = arena_alloc(&system->arena, sizeof(*system->evidence));
+    return system->evidence;
 }
 
 void text_list_add(struct peerlane *system, struct text_list *list, const char *name,

@@ -50,6 +50,7 @@ struct peerlane {
     struct peerlane_record facts;
     struct peerlane_device **devices; /* PCI functions by address, then the rest */
     size_t device_count, pci_count;
+    struct evidence *evidence; /* what text says that cannot be placed until all is read */
     const struct peerlane_options *options; /* NULL once loaded */
     int error;                              /* the first failure of the load */
 };

@@ -4,7 +4,6 @@
 #include "source/source.h"
 
 enum {
-    CONFIG_SIZE = 4096,
     CONFIG_WORD = 4,
 };
 

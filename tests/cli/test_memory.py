@@ -220,12 +220,8 @@ def test_the_finding_names_what_could_be_supplied(device, disabled, raised, tmp_
         ("info", "GPU0 cannot use pointers from malloc without uvm_disable_hmm=0")]
 
 
-@pytest.mark.parametrize("files", [
-    {name: text for name, text in HMM_READY.items() if not name.startswith("boot/")},
-    pytest.param(HMM_READY, marks=pytest.mark.xfail(reason="a snapshot drops the kernel's SVM options")),
-])
-def test_a_snapshot_replays(files, tmp_path):
-    with_gpu(tmp_path / "tree", gpu(), files)
+def test_a_snapshot_replays(tmp_path):
+    with_gpu(tmp_path / "tree", gpu(), HMM_READY)
     run("snapshot", "--from", tmp_path / "tree", "-o", tmp_path / "snapshot.tar.gz")
     assert devices(tmp_path / "snapshot.tar.gz") == devices(tmp_path / "tree")
 
