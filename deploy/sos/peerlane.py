@@ -33,4 +33,4 @@ class Peerlane(Plugin, IndependentPlugin, DebianPlugin, RedHatPlugin):  # type: 
         }
         for name, arguments in reports.items():
             self.add_cmd_output(f"{program} {arguments}", suggest_filename=name)
-        self.add_copy_spec("/proc/driver/peerlane", sizelimit=0)
+        self.add_copy_spec("/proc/driver/peerlane")

@@ -143,6 +143,7 @@ def test_criterion_appears_in_a_standard_support_collection(stage, tmp_path_fact
         files = {member.name.split("/", 1)[1]: report.extractfile(member).read()
                  for member in report if member.isfile()}
     assert files["proc/driver/peerlane/p2p"] == (guest / "p2p").read_bytes()
+    assert files["proc/driver/peerlane/functions"].startswith(b"peerlane functions 1\n")
     assert len(by_pair(guest / "p2p")) == 1
     assert json.loads(files["sos_commands/peerlane/check.json"])["schema"] == 1
     assert files["sos_commands/peerlane/snapshot.tar.gz"].startswith(b"\x1f\x8b")
