@@ -40,7 +40,8 @@ static const char *next_line(const char *at, const char *end)
 /* A vendor's line is "VVVV  Name"; a device's has one tab before that. */
 static bool scan_entry(const char *line, const char *end, size_t tabs, uint64_t *id)
 {
-    return end - line > 8 && (!tabs || *line == '\t') &&
+    /* Most lines are of a deeper level, which one more tab shows. */
+    return end - line > 8 && line[tabs] != '\t' && (!tabs || *line == '\t') &&
            skip_prefix(scan_hex_digits(line + tabs, 4, id), "  ");
 }
 
