@@ -186,6 +186,7 @@ struct json_object *json_of_route(const struct peerlane_route *route)
         {"route", peerlane_way_name(peerlane_route_way(route))},
         {"effective_route", peerlane_way_name(peerlane_route_effective_way(route))},
         {"reason", peerlane_route_reason(route)},
+        {"logged_at", peerlane_route_logged_at(route)},
         {"kernel", peerlane_p2pdma_name(peerlane_route_p2pdma(route))},
         {"fabric", peerlane_fabric_name(peerlane_route_fabric(route))},
         {"driver", peerlane_permission_name(peerlane_route_permission(route))},

@@ -8,6 +8,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "pairs.h"
+
 struct table_cell {
     char *text;
     enum tint tint;
@@ -134,6 +136,26 @@ void print_wrapped(int indent, const char *text)
     putchar('\n');
 }
 
+static bool rests_on_logged_lines(const struct peerlane *system)
+{
+    const struct peerlane_device *a, *b;
+    bool logged = false;
+    size_t lines;
+
+    if (peerlane_record_count(peerlane_system_record(system), PEERLANE_ATTR_LOGGED_PAIRS, &lines))
+        return false;
+
+    struct members members = members_of(system, 0);
+    while (!logged && members_next(&members, &a, &b)) {
+        struct peerlane_route *route = route_between(a, b);
+
+        logged = peerlane_route_logged_at(route);
+        peerlane_route_free(route);
+    }
+    members_free(&members);
+    return logged;
+}
+
 void print_caveats(FILE *stream, const struct peerlane *system)
 {
     const struct peerlane_record *machine = peerlane_system_record(system), *item;
@@ -147,6 +169,8 @@ void print_caveats(FILE *stream, const struct peerlane *system)
         fputs(".\n", stream);
     if (!peerlane_record_str(machine, PEERLANE_ATTR_DEVICES_MISSING, &text))
         fprintf(stream, "Devices may be missing: %s.\n", text);
+    if (rests_on_logged_lines(system))
+        fputs("Pair lines from a log are used; they are as of when they were logged.\n", stream);
 }
 
 void table_add(struct table *table, enum tint tint, const char *format, ...)

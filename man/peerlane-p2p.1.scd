@@ -37,6 +37,10 @@ that copies arrive; *peerlane-verify*(1) does.
 *a*, *b*, *a_label*, *b_label*
 	The two devices.
 
+*logged_at*
+	Null unless the verdict rests on a pair line in a log; then that line's
+	time, or "" if the log gives none.
+
 *acs*
 	The path is every bridge above either device, up to and including the
 	lowest that they share. *status* is *warning* if any of them advertises and

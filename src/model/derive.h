@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/model.h"
+#include "verdict/verdict.h"
 
 /* Links by bus numbers whatever sysfs has not linked, and virtual functions to their owners. */
 void derive_tree(struct peerlane *system);
@@ -19,6 +20,9 @@ void derive_from_evidence(struct peerlane *system);
 void derive_from_pair_lines(struct peerlane *system);
 /* BAR roles, mapping types, coherence and the prerequisites of shared virtual memory. */
 void derive_memory(struct peerlane *system);
+
+/* What the rules shared with the kernel module tell a device by. */
+struct verdict_identity device_identity(const struct peerlane_device *device);
 
 /* Ignores a parent that is not on a lower bus of the same domain. */
 void tree_set_parent(struct peerlane_device *device, struct peerlane_device *parent,

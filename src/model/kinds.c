@@ -5,54 +5,37 @@
 #include "model/derive.h"
 #include "model/names.h"
 
-/* Makers of BMC displays and of adapters that hypervisors emulate. */
-static const uint16_t display_vendors[] = {
-    0x1013, /* Cirrus Logic */
-    0x102b, /* Matrox */
-    0x1234, /* QEMU */
-    0x126f, /* Silicon Motion */
-    0x1414, /* Microsoft */
-    0x15ad, /* VMware */
-    0x18ca, /* XGI */
-    0x19e5, /* Huawei */
-    0x1a03, /* ASPEED */
-    0x1ab8, /* Parallels */
-    0x1ae0, /* Google */
-    0x1af4, /* virtio */
-    0x1b36, /* Red Hat */
-    0x1d0f, /* Amazon */
-    0x5333, /* S3 */
-    0x80ee, /* VirtualBox */
-};
-
-static enum peerlane_kind kind_of_display(const struct peerlane_device *device)
+struct verdict_identity device_identity(const struct peerlane_device *device)
 {
     const struct peerlane_record *facts = &device->facts;
 
-    for (size_t i = 0; i < COUNT_OF(display_vendors); i++)
-        if (device_is_vendor(device, display_vendors[i]))
-            return PEERLANE_KIND_DISPLAY;
-    /* ATI's ES1000 and Rage XL drive the consoles of older servers. */
-    if (device_is_vendor(device, VENDOR_ATI) &&
-        (fact_is(facts, PEERLANE_ATTR_DEVICE_ID, 0x515e) ||
-         fact_is(facts, PEERLANE_ATTR_DEVICE_ID, 0x4752) ||
-         fact_contains(facts, PEERLANE_ATTR_NAME, "ES1000") ||
-         fact_contains(facts, PEERLANE_ATTR_NAME, "Rage XL")))
-        return PEERLANE_KIND_DISPLAY;
-    /* Old Intel graphics show their second display head as a function of its own. */
-    if (device_is_vendor(device, VENDOR_INTEL) && !device->physical &&
-        device->address == address_make(0, 0, 2 << 3 | 1))
-        return PEERLANE_KIND_OTHER;
-    return PEERLANE_KIND_GPU;
+    return (struct verdict_identity){
+        .address = device->address,
+        .class = (uint16_t)fact_or(facts, PEERLANE_ATTR_CLASS, 0),
+        .vendor = (uint16_t)fact_or(facts, PEERLANE_ATTR_VENDOR_ID, 0),
+        .device = (uint16_t)fact_or(facts, PEERLANE_ATTR_DEVICE_ID, 0),
+        .subsystem_vendor = (uint16_t)fact_or(facts, PEERLANE_ATTR_SUBSYSTEM_VENDOR_ID, 0),
+        .subsystem = (uint16_t)fact_or(facts, PEERLANE_ATTR_SUBSYSTEM_ID, 0),
+    };
+}
+
+/* For dumps that show names without IDs. */
+static bool is_named_as_console(const struct peerlane_device *device)
+{
+    return device_is_vendor(device, VENDOR_ATI) &&
+           (fact_contains(&device->facts, PEERLANE_ATTR_NAME, "ES1000") ||
+            fact_contains(&device->facts, PEERLANE_ATTR_NAME, "Rage XL"));
 }
 
 static enum peerlane_kind kind_of_class(const struct peerlane_device *device, uint64_t class)
 {
     const struct peerlane_device *maker = device->physical ? device->physical : device;
+    struct verdict_identity identity = device_identity(maker);
 
-    if (class >> 8 == 0x03)
-        return kind_of_display(device->physical ? maker : device);
-    if (class == CLASS_ACCELERATOR && device_is_vendor(maker, VENDOR_ATI))
+    identity.class = (uint16_t) class;
+    if (verdict_is_plain_display(&identity) || (class >> 8 == 0x03 && is_named_as_console(maker)))
+        return PEERLANE_KIND_DISPLAY;
+    if (verdict_is_gpu(&identity))
         return PEERLANE_KIND_GPU;
     if (class >> 8 == 0x12 || class == CLASS_COPROCESSOR)
         return PEERLANE_KIND_ACCELERATOR;

@@ -3,46 +3,30 @@
 
 #include "model/derive.h"
 
-enum {
-    ANY = 0x10000
-};
-
-/* Plain virtio and Amazon devices are left out: real servers get those from their DPUs. */
-static const struct {
-    uint32_t vendor, device;
-    const char *name;
-} emulated[] = {
-    {0x1013, 0x00b8, "GD 5446"},
-    {0x1234, 0x1111, "QEMU"},
-    {0x1414, ANY, "Hyper-V"},
-    {0x15ad, ANY, "VMware"},
-    {0x1ab8, ANY, "Parallels"},
-    {0x1af4, 0x1002, "Virtio memory balloon"},
-    {0x1af4, 0x1050, "Virtio GPU"},
-    {0x1b36, ANY, "QXL"},
-    {0x1d0f, 0x1111, "Amazon.com, Inc. Device 1111"},
-    {0x5853, ANY, "XenSource"},
-    {0x80ee, ANY, "VirtualBox"},
-    {0x8086, 0x1237, "440FX"},
-    {0x8086, 0x0d57, "Intel Corporation Device 0d57"},
-};
-
 static bool is_emulated(const struct peerlane_device *device)
 {
-    const struct peerlane_record *facts = &device->facts;
-    uint64_t vendor = fact_or(facts, PEERLANE_ATTR_VENDOR_ID, ANY);
-    uint64_t id = fact_or(facts, PEERLANE_ATTR_DEVICE_ID, ANY);
+    /* For dumps that show names without IDs. */
+    static const char *const names[] = {
+        "GD 5446",
+        "QEMU",
+        "Hyper-V",
+        "VMware",
+        "Parallels",
+        "Virtio memory balloon",
+        "Virtio GPU",
+        "QXL",
+        "Amazon.com, Inc. Device 1111",
+        "XenSource",
+        "VirtualBox",
+        "440FX",
+        "Intel Corporation Device 0d57",
+    };
+    struct verdict_identity identity = device_identity(device);
 
-    /* Microsoft also makes real NICs and drives. */
-    if (vendor == 0x1414 && device_kind(device) != PEERLANE_KIND_DISPLAY)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(emulated); i++)
-        if ((vendor == emulated[i].vendor &&
-             (emulated[i].device == ANY || emulated[i].device == id)) ||
-            (id == ANY && fact_contains(facts, PEERLANE_ATTR_NAME, emulated[i].name)))
+    for (size_t i = 0; !identity.device && i < COUNT_OF(names); i++)
+        if (fact_contains(&device->facts, PEERLANE_ATTR_NAME, names[i]))
             return true;
-    return fact_is(facts, PEERLANE_ATTR_SUBSYSTEM_VENDOR_ID, 0x1af4) &&
-           fact_is(facts, PEERLANE_ATTR_SUBSYSTEM_ID, 0x1100);
+    return verdict_is_emulated(&identity);
 }
 
 /* Hyper-V puts each device that it passes through alone in a domain of its own. */

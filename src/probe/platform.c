@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "probe/probe.h"
+#include "verdict/verdict.h"
 
 enum {
     FIRST_ZEN_FAMILY = 0x17
@@ -45,19 +46,6 @@ static void probe_first_cpu(struct peerlane *system, struct source *source)
         set_guest_sign(system, "the CPU has the hypervisor flag");
 }
 
-static bool names_hypervisor(const char *vendor, const char *product)
-{
-    static const char *const marks[] = {
-        "QEMU", "KVM",       "VMware",    "VirtualBox", "Virtual Machine",  "HVM domU",
-        "Xen",  "Parallels", "OpenStack", "Bochs",      "Cloud Hypervisor", "Google Compute Engine",
-    };
-
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strstr(vendor, marks[i]) || strstr(product, marks[i]))
-            return true;
-    return !strcmp(vendor, "Amazon EC2") && *product && !strstr(product, ".metal");
-}
-
 /* Arm has no CPU flag for it, and on x86 a hypervisor can hide the flag. */
 static void probe_firmware(struct peerlane *system, struct source *source)
 {
@@ -65,7 +53,7 @@ static void probe_firmware(struct peerlane *system, struct source *source)
 
     source_read_text(source, "sys/class/dmi/id", "sys_vendor", vendor, sizeof(vendor));
     source_read_text(source, "sys/class/dmi/id", "product_name", product, sizeof(product));
-    if (names_hypervisor(vendor, product))
+    if (verdict_names_hypervisor(vendor, product))
         set_guest_sign(system, arena_printf(&system->arena, "the firmware calls the machine %s %s",
                                             vendor, product));
     if (!source_read_text(source, "sys/hypervisor", "type", vendor, sizeof(vendor)) && *vendor)

@@ -32,7 +32,8 @@ def verdict(pair):
 
 def logged_at(pair):
     mark = re.search(r" \(as logged(?: at (.*))?\)$", pair["reason"])
-    return mark and (mark[1] or "")
+    assert pair["logged_at"] == (mark and (mark[1] or ""))
+    return pair["logged_at"]
 
 
 def lspci_of(machine, *flags):
@@ -169,6 +170,7 @@ def test_check_reports_what_a_log_shows(tmp_path):
     [evidence] = [finding["evidence"] for finding in findings if finding["id"] == "acs-redirect"]
     assert evidence[0].startswith("0000:02:00.0 above GPU0")
     assert evidence[1].startswith("0000:02:01.0 above GPU1")
+    assert "as of when they were logged" in run("check", "--from", "-", stdin=log, status=1).stdout
 
 
 def test_too_many_gpus_are_refused():
