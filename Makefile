@@ -1,14 +1,16 @@
-# A thin front for meson. Only run, test, test-slow, bench and lint install missing packages.
+# A thin front for meson. Only the targets that depend on packages-* install missing packages.
 MAKEFLAGS += --no-builtin-rules
 BUILD ?= build
 PREFIX ?= /usr/local
 MESON_FLAGS ?=
+RELEASE := peerlane-$(shell sed -n "s/^  version: '\(.*\)',/\1/p" meson.build)
 PYTEST = PEERLANE_BUILD=$(abspath $(BUILD)) PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 -m pytest
 
 # A directory's time changes when a file comes or goes, which is when meson must look again.
 SOURCE_DIRECTORIES := $(shell find src cli examples man tests -type d ! -name __pycache__)
 
-.PHONY: all run test test-slow bench lint format install clean
+.PHONY: all run test test-slow bench lint format install standalone static dist deb \
+	abi-check abi-update clean
 .NOTPARALLEL:
 
 all: $(BUILD)/configured
@@ -44,6 +46,29 @@ format:
 install: all
 	@meson configure $(BUILD) --prefix=$(abspath $(PREFIX))
 	meson install -C $(BUILD) --quiet
+	@# After sudo, the build must still be its owner's.
+	@[ -O $(BUILD) ] || chown -R --reference=$(BUILD) $(BUILD)
+
+standalone: all
+	@! readelf -d $(BUILD)/cli/peerlane | grep 'NEEDED.*json-c' >/dev/null || \
+		{ echo "Static libraries are missing; 'tools/packages build' installs them." >&2; exit 1; }
+	strip -o $(BUILD)/peerlane-standalone $(BUILD)/cli/peerlane
+
+static: standalone
+	@ninja --quiet -C $(BUILD) cli/peerlane-static
+	strip -o $(BUILD)/peerlane-static $(BUILD)/cli/peerlane-static
+
+dist:
+	@mkdir -p $(BUILD)
+	git ls-files -z | tar -caf $(BUILD)/$(RELEASE).tar.gz --null -T - --owner=0 --group=0 \
+		--mode=go=rX --mtime=@$$(git log -1 --format=%ct) --transform='s|^|$(RELEASE)/|S'
+
+deb: packages-deb dist
+	rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb && tar -xf $(BUILD)/$(RELEASE).tar.gz -C $(BUILD)/deb
+	cd $(BUILD)/deb/$(RELEASE) && MAKEFLAGS= dpkg-buildpackage --no-sign
+
+abi-check abi-update: abi-%: packages-abi all
+	tools/abi $* $(BUILD)/src/libpeerlane.so
 
 clean:
 	rm -rf $(BUILD)

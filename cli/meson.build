@@ -29,3 +29,14 @@ program = executable('peerlane', run_command(list_files, '*.c', '.', check: true
   dependencies: [own_library, bundle ? bundled : [json_c, libarchive], system_libraries],
   link_args: drop_unused,
   install: true)
+
+# For `make static`.
+if bundle
+  executable('peerlane-static', '../src/static/no_loading.c',
+    objects: program.extract_all_objects(recursive: false),
+    link_depends: libpeerlane_static,
+    dependencies: [own_library, bundled, system_libraries],
+    link_args: ['-static', drop_unused,
+                '-Wl,--wrap=dlopen,--wrap=dlerror,--wrap=iconv_open'],
+    build_by_default: false)
+endif

@@ -1,11 +1,18 @@
-# Nothing here runs until it is turned on; see docs/kernel-log.md.
+# Nothing here runs until it is turned on; see docs/kernel-log.md and docs/clusters.md.
 paths = {'bindir': get_option('prefix') / get_option('bindir')}
+data = get_option('datadir') / 'peerlane'
 
-configure_file(input: 'systemd/peerlane-log.service', output: 'peerlane-log.service',
-  configuration: paths, install_dir: 'lib/systemd/system')
+foreach unit : ['peerlane-log.service', 'peerlane-metrics.service']
+  configure_file(input: 'systemd' / unit, output: unit,
+    configuration: paths, install_dir: 'lib/systemd/system')
+endforeach
+install_data('systemd/peerlane-metrics.timer', install_dir: 'lib/systemd/system')
 install_data('udev/90-peerlane-log.rules', install_dir: 'lib/udev/rules.d')
 configure_file(input: 'sos/peerlane.py', output: 'peerlane.py',
-  configuration: paths, install_dir: get_option('datadir') / 'peerlane/sos')
+  configuration: paths, install_dir: data / 'sos')
+foreach directory : ['prometheus', 'slurm', 'kubernetes']
+  install_subdir(directory, install_dir: data)
+endforeach
 
 # The module's source, as DKMS wants it.
 dkms_tree = 'src/peerlane-' + meson.project_version()
