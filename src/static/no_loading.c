@@ -23,8 +23,8 @@ const char *refusal(void)
     return "this static build of peerlane has no runtimes; use the standalone one";
 }
 
-/* glibc's converter for UTF-16 is a shared object. The one for what Windows writes is built in. */
+/* glibc's converter for UTF-16 is a shared object too. */
 iconv_t open_converter(const char *to, const char *from)
 {
-    return libc_open_converter(to, strcmp(from, "UTF-16") ? from : "UCS-2LE");
+    return libc_open_converter(to, strcmp(from, "UTF-16") ? from : "no such encoding");
 }
