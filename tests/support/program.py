@@ -7,27 +7,32 @@ from pathlib import Path
 
 import pytest
 
+from . import schema
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PEERLANE_BUILD", REPOSITORY / "build"))
-PROGRAM = BUILD / "cli/peerlane"
+PROGRAM = Path(os.environ.get("PEERLANE_PROGRAM", BUILD / "cli/peerlane"))
 FIXTURES = REPOSITORY / "tests/fixtures"
 MACHINES = Path(os.environ.get("PEERLANE_MACHINES", REPOSITORY.parent / "shared/machines"))
 
 
 def run(*arguments, stdin=b"", status=0, env=None, **options):
-    """Run peerlane and check its exit status, unless that is None. Output is strict UTF-8."""
+    """Run peerlane and check its exit status, unless that is None. Output is strict UTF-8,
+    and JSON fits the schema."""
     result = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, timeout=120,
                             input=stdin.encode() if isinstance(stdin, str) else stdin,
                             env={**os.environ, **(env or {})}, **options)
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
     assert status is None or result.returncode == status, result.stderr or result.stdout
+    if "--json" in arguments and result.stdout.startswith("{"):
+        command = next((word for word in arguments if word in schema.COMMANDS), "check")
+        schema.validate(command, json.loads(result.stdout))
     return result
 
 
 def report(*arguments, **options):
     """A command's JSON, without the part that depends on the input's path."""
     document = json.loads(run(*arguments, "--json", **options).stdout)
-    assert document["schema"] == 1
     del document["source"]
     return document
 
@@ -49,3 +54,9 @@ def real_machine(pattern):
 def text_of(path):
     data = path.read_bytes()
     return (gzip.decompress(data) if path.suffix == ".gz" else data).decode(errors="replace")
+
+
+def make(*arguments):
+    """Run the Makefile on the build under test, apart from any make that runs the tests."""
+    subprocess.run(["make", "-C", REPOSITORY, f"BUILD={BUILD}", *arguments], check=True,
+                   env={**os.environ, "MAKEFLAGS": ""})
