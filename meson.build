@@ -18,8 +18,8 @@ private_include = include_directories('include', 'src')
 
 libarchive = dependency('libarchive')
 json_c = dependency('json-c', version: '>= 0.14')
-system_libraries = [dependency('threads'), dependency('zlib'),
-                    cc.find_library('dl', required: false)]
+libc_parts = [dependency('threads'), cc.find_library('dl', required: false)]
+system_libraries = [dependency('zlib'), libc_parts]
 
 subdir('src')
 subdir('cli')

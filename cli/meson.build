@@ -26,7 +26,7 @@ program = executable('peerlane', run_command(list_files, '*.c', '.', check: true
   embed.process('export/picture.css', 'export/page.css', 'export/page.js'),
   include_directories: public_include,
   link_depends: libpeerlane_static,
-  dependencies: [own_library, bundle ? bundled : [json_c, libarchive], system_libraries],
+  dependencies: [own_library, bundle ? [bundled, libc_parts] : [json_c, libarchive, system_libraries]],
   link_args: drop_unused,
   install: true)
 
@@ -35,7 +35,7 @@ if bundle
   executable('peerlane-static', '../src/static/no_loading.c',
     objects: program.extract_all_objects(recursive: false),
     link_depends: libpeerlane_static,
-    dependencies: [own_library, bundled, system_libraries],
+    dependencies: [own_library, bundled, libc_parts],
     link_args: ['-static', drop_unused,
                 '-Wl,--wrap=dlopen,--wrap=dlerror,--wrap=iconv_open'],
     build_by_default: false)

@@ -30,6 +30,7 @@ libpeerlane_static = custom_target('libpeerlane.a',
 install_headers('../include/peerlane.h')
 import('pkgconfig').generate(libpeerlane,
   name: 'peerlane',
+  libraries_private: ['-larchive', '-lz'],
   description: 'GPU inventory and PCIe peer routing')
 subdir('papi')
 

@@ -33,9 +33,9 @@ def test_the_program_needs_no_environment(prefix, tmp_path):
 
 @pytest.mark.parametrize("static", [False, True], ids=["shared", "static"])
 def test_a_program_builds_from_pkg_config(prefix, tmp_path, static):
-    flags = output("pkg-config", "--cflags", "--libs", "peerlane",
+    flags = output("pkg-config", "--cflags", "--libs", *["--static"] * static, "peerlane",
                    env={**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}).split()
-    libraries = [f"{prefix}/lib/libpeerlane.a", "-larchive"] if static else [f"-Wl,-rpath,{prefix}/lib"]
+    libraries = [f"{prefix}/lib/libpeerlane.a"] if static else [f"-Wl,-rpath,{prefix}/lib"]
     output("cc", "-std=c11", "-pedantic-errors", REPOSITORY / "examples/routes.c", *libraries, *flags,
            "-o", tmp_path / "routes")
     assert output(tmp_path / "routes", switched_pair(tmp_path / "root").root, env={}) == "GPU0 GPU1 PIX direct\n"

@@ -19,6 +19,6 @@ def _validator(command, closed):
     return fastjsonschema.compile({**definitions[command], "definitions": definitions})
 
 
-def validate(command, document, closed=False):
+def validate(command, document, closed=True):
     """`closed` also refuses fields that the schema does not describe, as its users must not."""
     _validator(command, closed)(document)
