@@ -96,14 +96,15 @@ static struct json_object *json_of_directions(const struct peerlane_route *route
 {
     struct json_object *directions = json_new_array();
 
-    for (enum peerlane_direction i = PEERLANE_FROM_WRITES; i <= PEERLANE_TO_READS; i++) {
+    for (enum peerlane_direction i = PEERLANE_DIRECTION_FROM_WRITES;
+         i <= PEERLANE_DIRECTION_TO_READS; i++) {
         struct json_object *entry = json_append(directions, json_new_object());
-        bool writes = i == PEERLANE_FROM_WRITES || i == PEERLANE_TO_WRITES;
+        bool writes = i == PEERLANE_DIRECTION_FROM_WRITES || i == PEERLANE_DIRECTION_TO_WRITES;
 
-        json_put(
-            entry, "requester",
-            json_of(i < PEERLANE_TO_WRITES ? peerlane_route_from(route) : peerlane_route_to(route),
-                    PEERLANE_ATTR_BDF));
+        json_put(entry, "requester",
+                 json_of(i < PEERLANE_DIRECTION_TO_WRITES ? peerlane_route_from(route)
+                                                          : peerlane_route_to(route),
+                         PEERLANE_ATTR_BDF));
         json_put(entry, "operation", json_new_text(writes ? "write" : "read"));
         json_put(entry, "route",
                  json_new_text(peerlane_way_name(peerlane_route_direction(route, i))));

@@ -119,7 +119,8 @@ void print_path(const struct peerlane_route *route)
     putchar('\n');
     for (size_t i = 0; i < 2; i++)
         names[i] = text_of(ends[i], PEERLANE_ATTR_LABEL, text_of(ends[i], PEERLANE_ATTR_BDF, ""));
-    for (enum peerlane_direction i = PEERLANE_FROM_WRITES; i <= PEERLANE_TO_READS; i++)
+    for (enum peerlane_direction i = PEERLANE_DIRECTION_FROM_WRITES;
+         i <= PEERLANE_DIRECTION_TO_READS; i++)
         add_field(
             &table,
             phrase("%s %s %s", names[i / 2], i % 2 ? "reads" : "writes", names[1 - i / 2]).text,

@@ -56,7 +56,10 @@ These calls take the route, and give the fields that *peerlane-p2p*(1) defines:
 |  peerlane_route_hop_count, peerlane_route_hop, peerlane_route_hop_flags
 :  hops, both ends included
 
-The value 0 of each enum means unknown. *peerlane_status_name*, *peerlane_way_name*,
+A direction names who asks, and for what: *PEERLANE_DIRECTION_FROM_WRITES* is
+_from_ writing to _to_.
+
+The value 0 of each verdict means unknown. *peerlane_status_name*, *peerlane_way_name*,
 *peerlane_iommu_mode_name*, *peerlane_distance_name*, *peerlane_p2pdma_name*,
 *peerlane_fabric_name* and *peerlane_permission_name* give the words of the JSON.
 
