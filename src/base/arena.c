@@ -6,6 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* For tests: a block for each object, so that a sanitizer sees its end, and each one can fail. */
+#ifndef ARENA_UNSHARED
+#define ARENA_UNSHARED 0
+#endif
+
 enum {
     BLOCK_SIZE = 32 * KIB,
     ALIGNMENT = 8,
@@ -21,7 +26,7 @@ struct arena_block {
 static struct arena_block *add_block(struct arena *arena, size_t needed)
 {
     /* A large object gets a block of its own, behind the one that small objects are filling. */
-    bool large = needed > BLOCK_SIZE / 4;
+    bool large = ARENA_UNSHARED || needed > BLOCK_SIZE / 4;
     size_t size = large ? needed : BLOCK_SIZE;
     struct arena_block *block = malloc(sizeof(*block) + size);
 
@@ -39,7 +44,8 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
     struct arena_block *block = arena->blocks;
 
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!ARENA_UNSHARED)
+        size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (!block || block->size - block->used < size)
         block = add_block(arena, size);
     if (!block)
