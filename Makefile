@@ -20,8 +20,8 @@ all: $(BUILD)/configured
 $(BUILD)/configured: $(SOURCE_DIRECTORIES) $(wildcard /var/lib/dpkg/status)
 	@tools/packages required
 	@mkdir -p $(BUILD)
-	@meson setup $(if $(wildcard $(BUILD)/build.ninja),--reconfigure) $(MESON_FLAGS) $(BUILD) \
-		>$(BUILD)/setup.log || { cat $(BUILD)/setup.log; exit 1; }
+	@{ meson setup $(if $(wildcard $(BUILD)/build.ninja),--reconfigure) $(MESON_FLAGS) $(BUILD) && \
+		ninja -C $(BUILD) build.ninja; } >$(BUILD)/setup.log || { cat $(BUILD)/setup.log; exit 1; }
 	@touch $@
 
 run: packages-build all

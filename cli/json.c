@@ -1,5 +1,6 @@
 #include "json.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,8 +51,14 @@ struct json_object *json_append(struct json_object *array, struct json_object *v
 
 static const char *serialize(struct json_object *object, int style)
 {
-    return checked(
-        (void *)json_object_to_json_string_ext(object, style | JSON_C_TO_STRING_NOSLASHESCAPE));
+    /* When its buffer cannot grow, json-c drops a piece of the text and goes on. */
+    errno = 0;
+    const char *text =
+        json_object_to_json_string_ext(object, style | JSON_C_TO_STRING_NOSLASHESCAPE);
+
+    if (!text || errno == ENOMEM)
+        out_of_memory();
+    return text;
 }
 
 struct json_object *json_freeze(struct json_object *object)

@@ -72,7 +72,7 @@ static enum peerlane_origin read_hex(void *context, unsigned offset, uint32_t *o
 
     if (!record->has_row[offset / HEX_ROW])
         return record->flaw ? record->flaw : PEERLANE_MISSING_NOT_SHOWN;
-    *out = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+    *out = config_word(bytes);
     return PEERLANE_FROM_CONFIG;
 }
 

@@ -167,10 +167,10 @@ static void load_archive(struct input *input, struct archive_entry *first)
         load_add_source(load, source);
         return;
     }
-    if (!import_members(load, input->name, source))
+    if (!import_members(load, input->name, source) && !source->arena.failed)
         model_fail(load->system, -EBADMSG, "%s holds neither sys/ nor proc/ nor an lspci dump; %s",
                    input->name, HOW_TO_CAPTURE);
-    source_close(source);
+    load_close_source(load, source);
 }
 
 static void load_text(struct input *input)
@@ -222,7 +222,7 @@ static void load_directory(struct load *load, const char *path)
     if (folder) {
         const char *inner = arena_printf(&load->system->arena, "%s/%s", path, folder);
 
-        source_close(source);
+        load_close_source(load, source);
         error = inner ? source_open_directory(inner, &source) : -ENOMEM;
     }
     if (error) {
@@ -231,7 +231,7 @@ static void load_directory(struct load *load, const char *path)
     }
     if (load_sosreport(load, path, source))
         return;
-    if (!is_root(source))
+    if (!is_root(source) && !source->arena.failed)
         model_fail(load->system, -EBADMSG,
                    "%s has neither sys/ nor proc/; name the directory above them, or a dump", path);
     load_add_source(load, source);

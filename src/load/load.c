@@ -23,6 +23,13 @@ void load_add_source(struct load *load, struct source *source)
     sources[load->source_count++] = source;
 }
 
+void load_close_source(struct load *load, struct source *source)
+{
+    if (source->arena.failed)
+        load->system->arena.failed = true;
+    source_close(source);
+}
+
 void load_open_sources(struct load *load)
 {
     struct peerlane *system = load->system;
@@ -48,8 +55,11 @@ int load_begin(struct load *load, const struct peerlane_options *options)
     static const struct peerlane_options defaults = {.parts = PEERLANE_PART_ALL};
     struct peerlane *system = calloc(1, sizeof(*system));
 
-    if (!system)
+    if (!system) {
+        if (options && options->log)
+            options->log(options->log_data, PEERLANE_LEVEL_ERROR, "out of memory");
         return -ENOMEM;
+    }
     *load = (struct load){.system = system, .options = options ? *options : defaults};
     system->facts.arena = &system->arena;
     system->options = &load->options;
@@ -60,10 +70,8 @@ int load_end(struct load *load, struct peerlane **out)
 {
     struct peerlane *system = load->system;
 
-    for (size_t i = 0; i < load->source_count; i++) {
-        system->arena.failed = system->arena.failed || load->sources[i]->arena.failed;
-        source_close(load->sources[i]);
-    }
+    for (size_t i = 0; i < load->source_count; i++)
+        load_close_source(load, load->sources[i]);
     if (system->arena.failed)
         model_fail(system, -ENOMEM, "out of memory");
     system->options = NULL;

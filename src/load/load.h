@@ -21,6 +21,8 @@ int load_end(struct load *load, struct peerlane **out);
 
 /* Takes the source over, even on failure. */
 void load_add_source(struct load *load, struct source *source);
+/* Fails the load if the source ran out of memory. */
+void load_close_source(struct load *load, struct source *source);
 /* Imports text at once, and adds a tree of files to the sources. Errors go through model_fail. */
 void load_input(struct load *load, const char *path);
 /* If the archive in `source` is a snapshot, takes the source over and returns true. */

@@ -119,8 +119,10 @@ static void load_member(struct reader *reader, enum member_kind kind, const char
     const char *data = name ? member_data(reader, name, &size) : NULL;
     uint64_t sum;
 
-    if (!data)
-        fail_damaged(reader, name ? name : "a member", "is missing");
+    if (!name || reader->archive->arena.failed)
+        model_fail(reader->load->system, -ENOMEM, "out of memory");
+    else if (!data)
+        fail_damaged(reader, name, "is missing");
     else if (scan_hex(skip_blanks(value + length), &sum) && sum != snapshot_checksum(data, size))
         fail_damaged(reader, name, "does not match its checksum");
     else if (kind == MEMBER_FILES)
@@ -187,12 +189,14 @@ bool load_snapshot(struct load *load, const char *name, struct source *source)
 
     if (source_read_all(source, "", SNAPSHOT_MANIFEST, MAX_MANIFEST_SIZE, &manifest))
         return false;
-    if (check_format(&reader, manifest)) {
+    /* The source's own copy goes with it, should a member fail to load. */
+    manifest = arena_strdup(&load->system->arena, manifest);
+    if (manifest && check_format(&reader, manifest)) {
         restore_wake(&load->options, manifest);
         load_members(&reader, manifest);
     }
     if (!reader.archive_is_owned)
-        source_close(source);
+        load_close_source(load, source);
     return true;
 }
 
@@ -204,6 +208,6 @@ bool load_unpacked_snapshot(struct load *load, const char *path)
         return false;
     if (load_snapshot(load, path, directory))
         return true;
-    source_close(directory);
+    load_close_source(load, directory);
     return false;
 }

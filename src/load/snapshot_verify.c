@@ -42,8 +42,12 @@ static const char *find_change(struct peerlane *original, const struct peerlane 
 
     if (may_lack_devices(original) && !may_lack_devices(replayed))
         return "that the evidence may lack devices";
-    if (peerlane_profile_new(original, 0, &before) || peerlane_profile_new(replayed, 0, &after) ||
-        peerlane_diff_new(before, after, &diff))
+    int error = peerlane_profile_new(original, 0, &before);
+    error = error ? error : peerlane_profile_new(replayed, 0, &after);
+    error = error ? error : peerlane_diff_new(before, after, &diff);
+    if (error == -ENOMEM)
+        original->arena.failed = true;
+    else if (error)
         change = "they are too large to compare";
     for (size_t i = 0; !change && (aspect = peerlane_diff_text(diff, i, PEERLANE_DIFF_ASPECT)); i++)
         if (strcmp(aspect, "kernel_release") != 0)

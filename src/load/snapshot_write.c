@@ -51,8 +51,9 @@ static void record_all_paths(const struct load *first, struct string_list assump
 
     size_t borrowed = load.source_count;
     load_run_steps(&load);
-    load.sources += borrowed;
     load.source_count -= borrowed;
+    if (borrowed)
+        load.sources += borrowed;
     if (load_end(&load, NULL) == -ENOMEM)
         first->system->arena.failed = true;
 }
@@ -195,7 +196,7 @@ static int add_packs(const struct load *load, struct snapshot *snapshot)
         if (!stream)
             return -ENOMEM;
         pack_write(stream, recorder_root(load->sources[i]));
-        if (!stream_close(stream))
+        if (!stream_close(stream) || recorder_inner(load->sources[i])->arena.failed)
             return -ENOMEM;
     }
     return 0;

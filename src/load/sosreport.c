@@ -115,7 +115,6 @@ bool load_sosreport(struct load *load, const char *name, struct source *source)
         return false;
     if (!load_snapshot_in(load, name, source, SOS_SNAPSHOT))
         load_contents(load, name, source);
-    load->system->arena.failed |= source->arena.failed;
-    source_close(source);
+    load_close_source(load, source);
     return true;
 }

@@ -28,6 +28,11 @@ void registers_set_speed_text(struct peerlane_device *device, enum peerlane_attr
 struct peerlane_record *registers_bar(struct peerlane_device *device, uint64_t index,
                                       enum peerlane_origin origin);
 
+static inline uint32_t config_word(const uint8_t bytes[4])
+{
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
 /* Gives PEERLANE_FROM_CONFIG and the dword at `offset`, or the reason why it cannot be had. */
 typedef enum peerlane_origin config_reader(void *context, unsigned offset, uint32_t *out);
 

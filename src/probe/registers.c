@@ -25,7 +25,7 @@ static enum peerlane_origin read_config(void *context, unsigned offset, uint32_t
     ssize_t length = source_read(file->source, file->directory, "config", offset, bytes, 4);
 
     if (length == 4) {
-        *out = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+        *out = config_word(bytes);
         return PEERLANE_FROM_CONFIG;
     }
     if (length < 0)

@@ -209,6 +209,9 @@ int source_list(struct source *source, const char *directory, const char *name,
         error = source->ops->list(source, path, list);
     if (error)
         list->count = 0;
+    /* To a probe, a failed listing is only a gap in the evidence. */
+    if (error == -ENOMEM)
+        source->arena.failed = true;
     if (list->count)
         qsort(list->names, list->count, sizeof(*list->names), compare_names);
     return error;

@@ -1,0 +1,122 @@
+"""Allocations and reads fail one at a time: no crash, no leak, and no OK for a machine with a fault.
+
+Calls are told apart by their nearest callers, and the first of each kind fails. With FAULT_DEPTH=0
+every call fails in turn, which takes an hour.
+"""
+import gzip
+import io
+import os
+import re
+import subprocess
+import tarfile
+
+import pytest
+from support import samples, sanitized
+from support.machine import ACS_ON, switched_pair
+from support.program import REPOSITORY
+from support.servers import make_server
+
+DEPTH = os.environ.get("FAULT_DEPTH", "4")
+COMMANDS = [
+    "check", "check --json --with nic,ssd", "p2p", "p2p GPU0 GPU1", "p2p --json", "topo", "topo --tree",
+    "topo --json", "fix", "fix --json", "list", "list --json", "id GPU0 uuid", "info", "info GPU0",
+    "info --json", "memory", "memory --json", "log --dry-run", "snapshot -o -",
+    *(f"export {form}" for form in ("prometheus", "nfd", "nccl-xml", "svg", "html"))]
+FORMS = ["lspci-vvv", "lspci-tv", "pair-lines", "smi", "report.gz", "sosreport", "snapshot", "text.zip"]
+REFUSALS = {65, 66, 71, 74}
+# What check, p2p, log and the metrics say of a machine or a pair that has no fault.
+ALL_CLEAR = re.compile(r'\AOK|^  "status": "ok"|03:00\.0.*04:00\.0.*ACS: OK|^peerlane_check_status 0', re.M)
+
+
+@pytest.fixture(scope="module")
+def program():
+    source = (REPOSITORY / "tests/fuzz/faults.c").read_text()
+    names = {*re.findall(r"(?m)^WRAP\(\w+, [^,]+, [^,]+, (\w+),", source), *re.findall(r"\b__wrap_(\w+)\(", source),
+             *(f"{name}64" for name in re.findall(r"(?m)^WRAP_64\((\w+)", source))}
+    return sanitized.link("address", "faults", *(f"-Wl,--wrap={name}" for name in names),
+                          source="faults.c", with_cli=True)
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    root = tmp_path_factory.mktemp("inputs")
+    samples.full_machine(root / "full")
+    make_server(root / "server", gpus=2, acs="one")
+    pair = switched_pair(root / "pair", ACS_ON)
+    texts = {name: text.encode() for name, text in samples.texts(pair).items()}
+    for name, content in {**texts, "report.gz": gzip.compress(texts["report"]), "sosreport": samples.sosreport(pair),
+                          "text.zip": samples.zipped({"lspci": texts["lspci-vvv"], "dmesg": texts["dmesg"]})}.items():
+        (root / name).write_bytes(content)
+    samples.snapshot_members(root / "full", root / "snapshot")
+    return root
+
+
+@pytest.fixture(scope="module", params=["allocation", "read"])
+def sweep(request, program, inputs, tmp_path_factory):
+    kind, directory = request.param, tmp_path_factory.mktemp("runs")
+
+    def output(call, ending):
+        data = (directory / f"{call}.{ending}").read_bytes()
+        if data.startswith(b"\x1f\x8b"):  # a snapshot's own bytes hold the time
+            with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+                data = b"".join(archive.extractfile(member).read() for member in archive)
+        return data.decode(errors="replace")
+
+    def start(command, **settings):
+        """On one CPU, so that threads do not shuffle the calls."""
+        pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0))), program]
+        return subprocess.run([*pinned, *command.split()], cwd=inputs, text=True, stdout=subprocess.PIPE, env={
+            **os.environ, "FAULT_KIND": kind, "FAULT_DIRECTORY": directory, **settings,
+            "ASAN_OPTIONS": "exitcode=98:malloc_context_size=8", "UBSAN_OPTIONS": "exitcode=98"}).stdout
+
+    def callers(command, call):
+        start(command, FAULT_TRACE=str(call))
+        return " < ".join(re.findall(r"(?m)^ +#[3-9] \S+ in (\w+)", output(call, "err"))[:7])
+
+    def run(command, depth=DEPTH):
+        lines = start(command, FAULT_DEPTH=depth)
+        statuses = dict(map(int, line.split()) for line in lines.splitlines())
+        usual, expected = statuses.pop(0), output(0, "out")
+        assert usual <= 3 and expected and not ALL_CLEAR.search(expected), output(0, "err")
+        faults = []
+        for call, status in statuses.items():
+            said, complaint = output(call, "out"), output(call, "err")
+            if status in REFUSALS:
+                fault = not complaint and "fails without a word"
+            elif not 0 <= status <= 3:
+                fault = "crashes or leaks"
+            elif ALL_CLEAR.search(said) or (usual and not status):
+                fault = "says OK"
+            else:
+                # What could not be read is unknown, but a lack of memory is no excuse for another answer.
+                admitted = command.startswith("fleet") and re.search("out of memory|Cannot allocate", said)
+                fault = kind == "allocation" and said != expected and not admitted and "answers otherwise"
+            if fault:
+                faults.append(f"{callers(command, call)}: {fault}, status {status}\n{complaint[:1500]}")
+        assert not faults, f"{len(faults)} of {len(statuses)} runs:\n" + "\n".join(faults)
+        return statuses
+
+    return run
+
+
+def test_each_call_of_a_check(sweep):
+    """Which device's read fails matters here, so none is skipped."""
+    assert len(set(sweep("p2p --from pair", depth="0").values())) > 1
+    assert len(sweep("check --from pair", depth="0")) > 100
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command(sweep, command):
+    sweep(f"{command} --from full")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_form_of_evidence(sweep, form):
+    sweep(f"check --from {form}")
+    sweep(f"snapshot -o - --from {form}")
+
+
+@pytest.mark.parametrize("command", ["export gres --from server", "diff pair full", "diff --json pair full", "fleet pair full snapshot",
+                                     "fleet --json pair full snapshot", "explain --json"])
+def test_a_command_with_its_own_input(sweep, command):
+    sweep(command)
