@@ -185,7 +185,7 @@ const struct command log_command = {
     .name = "log",
     .operands = "",
     .summary = "Write each GPU pair's line to the kernel log, once a boot",
-    .options = OPTION_FROM | OPTION_ASSUME | OPTION_WAKE,
+    .options = OPTION_FROM | OPTION_ASSUME | OPTION_WAKE | OPTION_NO_RUNTIMES,
     .own_options = own_options,
     .run = run,
 };

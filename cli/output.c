@@ -201,7 +201,7 @@ int output_write(const char *path, const void *data, size_t size)
     fflush(stdout);
 
     int error = standard ? write_all(STDOUT_FILENO, data, size) : write_path(path, data, size);
-    if (!error)
+    if (!error || (standard && error == -EPIPE))
         return 0;
     return complain(EX_IOERR, "cannot write %s: %s", standard ? "the output" : path,
                     strerror(-error));

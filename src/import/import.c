@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/stream.h"
 #include "base/text.h"
 #include "source/archive.h"
 
@@ -22,6 +23,16 @@ struct run {
     void *states[COUNT_OF(importers)];
     bool after_gap;
 };
+
+void import_accept(struct import *import)
+{
+    struct evidence *evidence = evidence_of(import->system);
+
+    import->understood = import->used = true;
+    if (evidence && ++evidence->items > MILLION)
+        model_fail(import->system, -EFBIG,
+                   "%s has more than the limit of 1 million lines about devices", import->name);
+}
 
 void import_transcribe(struct import *import, const char *text)
 {
@@ -83,7 +94,7 @@ void import_text(struct import *import, const struct byte_stream *stream)
             importers[i].importer->finish(import, run.states[i]);
         free(run.states[i]);
     }
-    if ((import->transcript && fclose(import->transcript)) || failed)
+    if ((import->transcript && !stream_close(import->transcript)) || failed)
         model_fail(system, -ENOMEM, "out of memory");
     else if (transcript && import->understood)
         text_list_add(system, &evidence->transcripts, import->name, transcript);

@@ -53,10 +53,7 @@ void import_start_transcripts(struct peerlane *system);
 struct text_list import_transcripts(struct peerlane *system);
 
 /* For importers: the line being offered is evidence. */
-static inline void import_accept(struct import *import)
-{
-    import->understood = import->used = true;
-}
+void import_accept(struct import *import);
 
 /* Adds a line to the transcript, in place of one that is not kept. */
 void import_transcribe(struct import *import, const char *text);

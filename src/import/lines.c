@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/evidence.h"
 
 enum {
     CHUNK = 64 * KIB,
@@ -18,7 +19,8 @@ struct reader {
     const struct byte_stream *stream;
     line_handler *handle;
     void *context;
-    size_t bytes, lines, filled_lines;
+    struct evidence *evidence;
+    size_t filled_lines;
     bool started, wide;
     bool all_plain; /* of the chunk being split */
     iconv_t from_utf16;
@@ -123,9 +125,9 @@ static void deliver(struct reader *reader, char *text, size_t length, bool unter
         text[--length] = '\0';
     line.length = (size_t)(text + length - line.text);
     reader->filled_lines += line.length > 0;
-    if (++reader->lines > MAX_LINES)
-        model_fail(reader->system, -EFBIG, "%s has more than the limit of %d lines",
-                   reader->stream->name, MAX_LINES);
+    if (++reader->evidence->lines > MAX_LINES)
+        model_fail(reader->system, -EFBIG, "%s has more than the limit of %d million lines",
+                   reader->stream->name, MAX_LINES / MILLION);
     else
         reader->handle(reader->context, &line);
 }
@@ -215,7 +217,7 @@ static void read_lines(struct reader *reader)
         if (pending > MAX_LINE_LENGTH)
             model_fail(system, -EFBIG, "%s has a line longer than the limit of %llu MiB",
                        reader->stream->name, MAX_LINE_LENGTH / MIB);
-        if ((reader->bytes += (size_t)got) > MAX_TEXT_SIZE)
+        if ((reader->evidence->bytes += (size_t)got) > MAX_TEXT_SIZE)
             model_fail(system, -EFBIG, "%s holds more text than the limit of %llu MiB",
                        reader->stream->name, MAX_TEXT_SIZE / MIB);
     }
@@ -227,13 +229,15 @@ static void read_lines(struct reader *reader)
 size_t lines_read(struct peerlane *system, const struct byte_stream *stream, line_handler *handle,
                   void *context)
 {
-    struct reader *reader = calloc(1, sizeof(*reader));
+    struct evidence *evidence = evidence_of(system);
+    struct reader *reader = evidence ? calloc(1, sizeof(*reader)) : NULL;
 
     if (!reader) {
         model_fail(system, -ENOMEM, "out of memory");
         return 0;
     }
     reader->system = system;
+    reader->evidence = evidence;
     reader->stream = stream;
     reader->handle = handle;
     reader->context = context;

@@ -8,7 +8,8 @@
 
 #define MAX_LINE_LENGTH (4 * MIB)
 #define MAX_TEXT_SIZE (512 * MIB)
-#define MAX_LINES 16000000
+#define MILLION 1000000
+#define MAX_LINES (16 * MILLION)
 
 struct line {
     const char *text;     /* without indentation, quoting or trailing blanks */

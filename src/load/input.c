@@ -203,7 +203,8 @@ static void load_file(struct load *load, const char *name, int descriptor)
         result = archive_read_next_header(input.archive, &entry);
 
     if (result == ARCHIVE_EOF && !input.broken)
-        model_fail(load->system, -EBADMSG, "%s is empty; %s", name, HOW_TO_CAPTURE);
+        model_fail(load->system, -EBADMSG, "%s is empty, or starts with nothing but zeros; %s",
+                   name, HOW_TO_CAPTURE);
     else if (result < ARCHIVE_WARN || result == ARCHIVE_EOF || !entry)
         fail_unpacking(&input);
     else if (archive_format(input.archive) == ARCHIVE_FORMAT_RAW)

@@ -30,6 +30,7 @@ struct text_list {
 struct evidence {
     struct text_list logs;        /* the messages of each log's last boot, not yet applied */
     struct text_list transcripts; /* see import_start_transcripts */
+    size_t bytes, lines, items;   /* of all inputs together, for the limits */
     bool transcribing;
     bool lists_machine;  /* some text shows every PCI function */
     const char *partial; /* why other text cannot be the whole machine */

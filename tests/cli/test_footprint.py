@@ -3,9 +3,11 @@ import re
 import subprocess
 
 import pytest
+from support import samples
+from support.machine import switched_pair
 from support.program import PROGRAM, REPOSITORY
 
-REPORTS = [["p2p"], ["topo", "--tree"]]
+WRITES = r".*(?:O_WRONLY|O_RDWR|O_CREAT|\b(?:mkdir|unlink|rename|socket)\w*\().*"
 
 
 @pytest.fixture(scope="module")
@@ -15,10 +17,20 @@ def server(tmp_path_factory):
     return root
 
 
-def trace(tmp_path, *arguments):
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    root = tmp_path_factory.mktemp("inputs")
+    samples.snapshot_members(samples.full_machine(root / "tree"), root / "snapshot")
+    pair = switched_pair(root / "pair")
+    (root / "report").write_text(samples.texts(pair)["report"])
+    (root / "sosreport").write_bytes(samples.sosreport(pair))
+    return root
+
+
+def trace(tmp_path, *arguments, refusals=()):
     result = subprocess.run(["strace", "-fy", "-o", tmp_path / "trace", PROGRAM, *arguments],
                             capture_output=True)
-    assert result.returncode <= 3, result.stderr
+    assert result.returncode <= 3 or result.returncode in refusals, result.stderr
     return (tmp_path / "trace").read_text()
 
 
@@ -36,15 +48,21 @@ def test_virtual_functions_are_not_opened(server, tmp_path):
     assert virtual and opened and not virtual & opened
 
 
-@pytest.mark.parametrize("command", REPORTS, ids=" ".join)
+@pytest.mark.parametrize("command", samples.REPORTS)
 def test_a_report_writes_nothing(command, tmp_path):
-    calls = trace(tmp_path, *command, "--no-runtimes")
-    assert "openat(" in calls
-    assert not re.findall(r".*(?:O_WRONLY|O_RDWR|O_CREAT|\b(?:mkdir|unlink|rename|socket)\w*\().*", calls)
+    """This host may lack the devices that some commands need."""
+    calls = trace(tmp_path, *command.split(), "--no-runtimes", refusals=(65, 69))
+    assert '"sys/' in calls
+    assert not re.findall(WRITES, calls)
 
 
-@pytest.mark.parametrize("command", REPORTS, ids=" ".join)
-def test_an_input_is_read_and_nothing_of_the_host(command, server, tmp_path):
-    calls = trace(tmp_path, *command, "--from", server)
-    assert str(server) in calls
+@pytest.mark.parametrize("command", [
+    *(f"{report} --from {{0}}/tree" for report in samples.REPORTS),
+    *(f"{report} --from {{0}}/{form}" for report in ("check", "list", "info", "memory", "snapshot -o -")
+      for form in ("snapshot", "report", "sosreport")),
+    "diff {0}/tree {0}/snapshot", "fleet {0}/tree {0}/snapshot {0}/report"])
+def test_an_input_is_read_and_nothing_of_the_host(command, inputs, tmp_path):
+    calls = trace(tmp_path, *command.format(inputs).split())
+    assert str(inputs) in calls
     assert not re.findall(r".*[\"<]/(?:sys|proc|dev)/(?!null).*", calls)
+    assert not re.findall(WRITES, calls)

@@ -17,11 +17,6 @@ from support.program import REPOSITORY
 from support.servers import make_server
 
 DEPTH = os.environ.get("FAULT_DEPTH", "4")
-COMMANDS = [
-    "check", "check --json --with nic,ssd", "p2p", "p2p GPU0 GPU1", "p2p --json", "topo", "topo --tree",
-    "topo --json", "fix", "fix --json", "list", "list --json", "id GPU0 uuid", "info", "info GPU0",
-    "info --json", "memory", "memory --json", "log --dry-run", "snapshot -o -",
-    *(f"export {form}" for form in ("prometheus", "nfd", "nccl-xml", "svg", "html"))]
 FORMS = ["lspci-vvv", "lspci-tv", "pair-lines", "smi", "report.gz", "sosreport", "snapshot", "text.zip"]
 REFUSALS = {65, 66, 71, 74}
 # What check, p2p, log and the metrics say of a machine or a pair that has no fault.
@@ -105,7 +100,7 @@ def test_each_call_of_a_check(sweep):
     assert len(sweep("check --from pair", depth="0")) > 100
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", samples.REPORTS)
 def test_a_command(sweep, command):
     sweep(f"{command} --from full")
 

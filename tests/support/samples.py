@@ -13,6 +13,12 @@ from support.machine import (ACS_ON, Machine, gpu, host_bridge, nic, port, root_
 from support.nodes import add_entries, add_kfd_node, add_nvidia
 from support.program import run
 
+# Each way to report on a machine.
+REPORTS = [
+    "check", "check --json --with nic,ssd", "p2p", "p2p --json", "topo", "topo --tree", "topo --json",
+    "fix", "fix --json", "list", "list --json", "info", "info --json", "memory", "memory --json",
+    "log --dry-run", "snapshot -o -", "p2p GPU0 GPU1", "id GPU0 uuid", "info GPU0",
+    *(f"export {form}" for form in ("prometheus", "nfd", "nccl-xml", "svg", "html"))]
 ANSWER = f"""peerlane-runtime 1
 [device 0]
 bdf 0000:03:00.0
