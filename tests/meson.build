@@ -4,6 +4,11 @@ subdir('papi')
 
 executable('mirror', 'mirror.c', include_directories: public_include, link_with: libpeerlane)
 
+# The slow suite links these itself, with sanitizers. This only tells clang-tidy their flags.
+static_library('fuzz', run_command(list_files, '*.c', 'fuzz', check: true).stdout().split(),
+  include_directories: private_include,
+  build_by_default: false)
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if not cmocka.found()
   subdir_done()

@@ -53,16 +53,16 @@ static void put_fix(FILE *out, const struct peerlane_findings *findings)
 {
     static const struct {
         enum peerlane_fix_list list;
-        const char *heading;
         bool is_code;
+        const char *heading;
     } sections[] = {
-        {PEERLANE_FIX_COMMANDS, "Until the next reset, as root", true},
-        {PEERLANE_FIX_UNDO, "To undo that", true},
-        {PEERLANE_FIX_BOOT_OPTIONS,
-         "For good, add to the kernel command line (GRUB needs quotes round a ;)", true},
-        {PEERLANE_FIX_REPLACED, "These replace the present options", true},
-        {PEERLANE_FIX_COSTS, "What it costs", false},
-        {PEERLANE_FIX_LIMITS, "What no setting changes", false},
+        {PEERLANE_FIX_COMMANDS, true, "Until the next reset, as root"},
+        {PEERLANE_FIX_UNDO, true, "To undo that"},
+        {PEERLANE_FIX_BOOT_OPTIONS, true,
+         "For good, add to the kernel command line (GRUB needs quotes round a ;)"},
+        {PEERLANE_FIX_REPLACED, true, "These replace the present options"},
+        {PEERLANE_FIX_COSTS, false, "What it costs"},
+        {PEERLANE_FIX_LIMITS, false, "What no setting changes"},
     };
     struct peerlane_fix *fix;
     const char *text;

@@ -86,7 +86,7 @@ __attribute__((noinline)) static bool fails(enum kind kind)
     type __real_##name parameters;                                                                 \
     type __wrap_##name parameters                                                                  \
     {                                                                                              \
-        return fails(kind) ? failure : __real_##name arguments;                                    \
+        return fails(kind) ? (failure) : __real_##name arguments;                                  \
     }
 
 /* clang-format off */

@@ -1,4 +1,5 @@
-if not cc.has_header('papi.h')
+# Not has_header, whose answer meson remembers after the package has come.
+if not cc.find_library('papi', required: false).found()
   subdir_done()
 endif
 

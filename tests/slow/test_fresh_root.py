@@ -45,7 +45,7 @@ def test_the_packages_install_run_and_leave(debs, root):
     assert "Route: direct" in root.run("peerlane p2p --from /tmp/machine")
     assert (root.path / "lib/systemd/system/peerlane-metrics.timer").exists()
 
-    root.install("/tmp/*.deb", "systemd", "pkgconf", "linux-headers-$(dpkg --print-architecture)")
+    root.install("/tmp/*.deb", "systemd", "pkgconf", "gcc", "libc6-dev", "linux-headers-$(dpkg --print-architecture)")
     assert root.run("systemctl is-enabled peerlane-log.service peerlane-metrics.timer || true").split() == [
         "disabled", "disabled"]
     assert root.run("""cc /usr/share/doc/libpeerlane-dev/examples/routes.c \
@@ -72,5 +72,5 @@ def test_an_archive_passes_its_tests_as_a_user(root):
     root.run("useradd -m user; echo 'user ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/user")
     assert "acs-redirect" in root.run("tar -xf /tmp/source.tar.gz; cd peerlane-*; make run", "user")
     assert " passed" in root.run("cd peerlane-*; make test", "user")
-    assert not root.run("""cd peerlane-*; touch ~/before; sudo make -s install >/dev/null
+    assert not root.run("""cd peerlane-*; touch ~/before; unset LD_PRELOAD; sudo make -s install >/dev/null
                            find . -user root -o -name '*.c.o' -newer ~/before""", "user")

@@ -77,4 +77,4 @@ def test_a_fake_built_on_the_real_header_gives_the_same_answers(runtime, tmp_pat
     usual = Fakes(tmp_path, *gpus, runtimes=[name])
     for command in "info", "p2p":
         assert report(command, "--runtimes", env=real.env) == report(command, "--runtimes", env=usual.env)
-    assert real.asked() == [name] * 2
+    assert set(real.asked()) == {name}  # a real HIP library starts the fake HSA too

@@ -65,7 +65,7 @@ static void better_evidence_wins_in_either_order(void **state)
 
 static void unsafe_text_is_replaced_and_other_text_kept(void **state)
 {
-    char text[] =
+    char text[] = /* NOLINTNEXTLINE(misc-misleading-bidirectional): it is what is tested */
         "a\tb\x1b\x7f \xc2\x9b \xc0\xaf \xed\xa0\x80 \xe2\x80\xae \xc3\xa9\xe2\x82\xac \xe2\x82";
 
     (void)state;
