@@ -75,6 +75,14 @@ int open_machine(const struct request *request, unsigned parts, size_t named,
 int find_device(const struct peerlane *system, const char *name,
                 const struct peerlane_device **out);
 
+/* These print the `chosen` device, or all for NULL. */
+typedef void json_printer(const struct request *request, const struct peerlane *system,
+                          const struct peerlane_device *chosen);
+typedef void text_printer(const struct peerlane *system, const struct peerlane_device *chosen);
+/* The whole of a command whose one operand, if given, is a device. */
+int report_on_devices(const struct request *request, unsigned parts, json_printer *print_json,
+                      text_printer *print_text);
+
 /* An attribute's text, or `fallback` if it is not known. */
 const char *text_of(const struct peerlane_device *device, enum peerlane_attr attr,
                     const char *fallback);

@@ -177,20 +177,8 @@ static int run(const struct request *request)
 {
     unsigned parts = PEERLANE_PART_DEVICES | PEERLANE_PART_PRODUCTS | PEERLANE_PART_NODES |
                      PEERLANE_PART_CPU | PEERLANE_PART_GPU_DETAILS;
-    const struct peerlane_device *chosen = NULL;
-    struct peerlane *system;
-    int status = open_machine(request, parts, request->operand_count, &system);
 
-    if (status)
-        return status;
-    if (request->operand_count)
-        status = find_device(system, request->operands[0], &chosen);
-    if (!status && request->given & OPTION_JSON)
-        print_json(request, system, chosen);
-    else if (!status)
-        print_text(system, chosen);
-    peerlane_close(system);
-    return status;
+    return report_on_devices(request, parts, print_json, print_text);
 }
 
 const struct command info_command = {

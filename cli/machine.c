@@ -69,6 +69,25 @@ int open_machine(const struct request *request, unsigned parts, size_t named, st
     return open_with(options, out);
 }
 
+int report_on_devices(const struct request *request, unsigned parts, json_printer *print_json,
+                      text_printer *print_text)
+{
+    const struct peerlane_device *chosen = NULL;
+    struct peerlane *system;
+    int status = open_machine(request, parts, request->operand_count, &system);
+
+    if (status)
+        return status;
+    if (request->operand_count)
+        status = find_device(system, request->operands[0], &chosen);
+    if (!status && request->given & OPTION_JSON)
+        print_json(request, system, chosen);
+    else if (!status)
+        print_text(system, chosen);
+    peerlane_close(system);
+    return status;
+}
+
 const char *text_of(const struct peerlane_device *device, enum peerlane_attr attr,
                     const char *fallback)
 {

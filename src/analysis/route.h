@@ -14,8 +14,6 @@ struct acs_change {
 struct what_if {
     struct acs_change *changes; /* in order of address */
     size_t change_count;
-    const struct peerlane_device *const *cleared; /* those ports that are left with no redirect */
-    size_t cleared_count;
     bool passthrough; /* the default IOMMU domain is identity */
 };
 

@@ -46,9 +46,10 @@ static bool is_on_path(const struct peerlane_route *route, pci_address address)
 
 static bool redirects(const struct peerlane_device *bridge, const struct what_if *what_if)
 {
-    for (size_t i = 0; what_if && i < what_if->cleared_count; i++)
-        if (what_if->cleared[i] == bridge)
-            return false;
+    const struct acs_change *change = what_if_find(what_if, bridge);
+
+    if (change && !(change->value & ACS_REDIRECT))
+        return false;
     return fact_or(&bridge->facts, PEERLANE_ATTR_ACS_CTL, 0) &
            fact_or(&bridge->facts, PEERLANE_ATTR_ACS_CAP, ACS_REDIRECT) & ACS_REDIRECT;
 }

@@ -32,7 +32,7 @@ struct lspci_record {
     bool ended; /* the last line so far is one that follows the capabilities */
     struct lspci_flags acs_cap, acs_ctl;
     struct lspci_flags *open_flags; /* where a wrapped line's flags go */
-    unsigned acs_ctl_lines, acs_redirect_lines;
+    unsigned acs_ctl_lines, acs_redirect_lines, unnumbered_bars;
     bool vfs_enabled, link_is_up;
     bool has_hex, hex_is_foreign, has_row[CONFIG_SIZE / HEX_ROW];
     uint8_t config[CONFIG_SIZE]; /* last, so that it need not be cleared */

@@ -89,16 +89,10 @@ static const char *scan_size(const char *text, uint64_t *size)
     return text + strspn(text, "KMGTPEB");
 }
 
-static void take_region(struct lspci_record *record, const char *text)
+static void describe_bar(struct peerlane_record *bar, const char *text)
 {
-    uint64_t index, value = 0;
+    uint64_t value = 0;
 
-    /* Under SR-IOV the same words describe the virtual functions' BARs. */
-    if (record->section != SECTION_HEADER || !scan_decimal(text, &index) ||
-        !(text = skip_past(text, "Memory at ")))
-        return;
-
-    struct peerlane_record *bar = registers_bar(record->device, index, PEERLANE_FROM_TEXT);
     if (skip_prefix(scan_hex(text, &value), " (") || skip_prefix(text, "<unassigned>"))
         fact_set(bar, PEERLANE_ATTR_BAR_ADDRESS, value, PEERLANE_FROM_TEXT);
     if (strstr(text, "prefetchable)"))
@@ -106,6 +100,24 @@ static void take_region(struct lspci_record *record, const char *text)
                  PEERLANE_FROM_TEXT);
     if (skip_prefix(scan_size(skip_past(text, "[size="), &value), "]"))
         fact_set(bar, PEERLANE_ATTR_BAR_SIZE, value, PEERLANE_FROM_TEXT);
+}
+
+static void take_region(struct lspci_record *record, const char *text)
+{
+    uint64_t index;
+
+    /* Under SR-IOV the same words describe the virtual functions' BARs. */
+    if (record->section == SECTION_HEADER && scan_decimal(text, &index) &&
+        (text = skip_past(text, "Memory at ")))
+        describe_bar(registers_bar(record->device, index, PEERLANE_FROM_TEXT), text);
+}
+
+/* With one -v, only its place tells which BAR a line is, so grep must have left all of them. */
+static void take_unnumbered_region(struct lspci_record *record, const char *text)
+{
+    if (record->section == SECTION_HEADER && record->has_status && !record->is_verbose &&
+        !record->flaw)
+        describe_bar(registers_unnumbered_bar(record->device, record->unnumbered_bars++), text);
 }
 
 static void take_resizable_bar(struct lspci_record *record, const char *text)
@@ -327,6 +339,7 @@ static const struct {
     {"IOMMU group:", take_iommu_group},
     {"Bus:", take_buses},
     {"Region ", take_region},
+    {"Memory at ", take_unnumbered_region},
     {"BAR ", take_resizable_bar},
     {"LnkCap:", take_link_cap},
     {"LnkSta:", take_link_status},

@@ -118,7 +118,10 @@ static void set_name(struct peerlane_device *device, const char *name, const uin
     if (!*name || skip_prefix(name, "Device") || skip_prefix(name, "Vendor ") ||
         scan_id_pair(name, scratch))
         return;
-    if (!placeholder || ids[1] == UNKNOWN || strlen(placeholder) > strlen(" 2330")) {
+    while (skip_past(placeholder, "Device")) /* past "Advanced Micro Devices" */
+        placeholder = skip_past(placeholder, "Device");
+    if (!placeholder || ids[1] == UNKNOWN || strlen(placeholder) > strlen(" 2330") ||
+        (*placeholder && *placeholder != ' ')) {
         fact_set_text(&device->facts, PEERLANE_ATTR_NAME, name, PEERLANE_FROM_TEXT);
         return;
     }

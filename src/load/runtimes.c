@@ -4,6 +4,7 @@
 #include "analysis/route.h"
 #include "load/load.h"
 #include "model/derive.h"
+#include "probe/probe.h"
 #include "runtime/runtime.h"
 #include "source/memory.h"
 
@@ -62,16 +63,13 @@ static bool has_pair_in_doubt(const struct peerlane *system)
 static bool would_wake(const struct load *load)
 {
     const struct peerlane *system = load->system;
-    char state[16];
 
     for (size_t i = 0; i < system->pci_count; i++) {
         const struct peerlane_device *gpu = system->devices[i];
 
-        for (size_t j = 0; gpu->sysfs_path && is_nvidia_gpu(gpu) && j < load->source_count; j++)
+        for (size_t j = 0; is_nvidia_gpu(gpu) && j < load->source_count; j++)
             if (fact_origin(&gpu->facts, PEERLANE_ATTR_PORT_TYPE) == PEERLANE_MISSING_ASLEEP ||
-                (!source_read_text(load->sources[j], gpu->sysfs_path, "power/runtime_status", state,
-                                   sizeof(state)) &&
-                 !strcmp(state, "suspended")))
+                probe_must_not_wake(gpu, load->sources[j]))
                 return true;
     }
     return false;
@@ -86,7 +84,7 @@ void load_second_opinion(struct load *load)
     if (options->runtimes != PEERLANE_RUNTIMES_IF_NEEDED ||
         !model_wants(system, PEERLANE_PART_KERNEL) ||
         !model_wants(system, PEERLANE_PART_GPU_ROUTES) || runtimes_answered(system) & nvml ||
-        !has_pair_in_doubt(system) || (!options->wake && would_wake(load)))
+        !has_pair_in_doubt(system) || would_wake(load))
         return;
     ask(load, nvml);
     for (size_t i = 0; i < load->source_count; i++)

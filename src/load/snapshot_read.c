@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/text.h"
 #include "import/import.h"
@@ -30,17 +31,7 @@ const char *member_kind_name(enum member_kind kind)
 
 uint32_t snapshot_checksum(const char *data, size_t size)
 {
-    const uint32_t modulus = 65521;
-    const size_t block = 5552; /* the most that cannot overflow */
-    uint32_t low = 1, high = 0;
-
-    for (size_t start = 0; start < size; start += block) {
-        for (size_t i = start; i < size && i < start + block; i++)
-            high += low += (uint8_t)data[i];
-        low %= modulus;
-        high %= modulus;
-    }
-    return high << 16 | low;
+    return size ? (uint32_t)adler32_z(1, (const Bytef *)data, size) : 1;
 }
 
 static void fail_damaged(const struct reader *reader, const char *part, const char *fault)

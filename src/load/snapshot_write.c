@@ -9,6 +9,7 @@
 #include "import/import.h"
 #include "load/redact.h"
 #include "load/snapshot.h"
+#include "probe/probe.h"
 #include "source/pack.h"
 
 enum {
@@ -96,7 +97,6 @@ static bool runtimes_would_wake(void)
 {
     struct load load;
     bool asleep = false;
-    char state[16];
 
     if (load_begin(&load, &(struct peerlane_options){.parts = PEERLANE_PART_DEVICES}))
         return true;
@@ -105,10 +105,7 @@ static bool runtimes_would_wake(void)
     for (size_t i = 0; i < load.system->pci_count && !asleep; i++) {
         const struct peerlane_device *device = load.system->devices[i];
 
-        asleep = device_is_physical_gpu(device) && device->sysfs_path &&
-                 !source_read_text(load.sources[0], device->sysfs_path, "power/runtime_status",
-                                   state, sizeof(state)) &&
-                 skip_prefix(state, "suspend");
+        asleep = device_is_physical_gpu(device) && probe_must_not_wake(device, load.sources[0]);
     }
     return load_end(&load, NULL) || asleep;
 }

@@ -42,7 +42,7 @@ static void note_unidentified(struct peerlane *system)
     if (!model_wants(system, PEERLANE_PART_DEVICES))
         return;
     if (!system->pci_count)
-        model_set_incomplete(system, "no PCI device is visible");
+        model_set_incomplete(system, "%s", NO_PCI_DEVICE);
     for (size_t i = 0; i < system->pci_count; i++) {
         const struct peerlane_device *device = system->devices[i];
 

@@ -244,7 +244,7 @@ static void decode_bars(struct decoder *decoder)
 {
     uint32_t low, high;
 
-    for (unsigned index = 0; index < 6; index++) {
+    for (unsigned index = 0; index < BAR_COUNT; index++) {
         if (!read_dword(decoder, HEADER_BARS + 4 * index, &low))
             return;
         if (!low || low & 1) /* unused, or I/O ports */

@@ -75,6 +75,7 @@ struct peerlane_device *model_add_device(struct peerlane *system);
 /* Sets an ID or class. Evidence that disagrees is of another machine, and fails the load. */
 void model_set_identity(struct peerlane_device *device, enum peerlane_attr attr, uint64_t value,
                         enum peerlane_origin origin);
+#define NO_PCI_DEVICE "no PCI device is visible"
 /* Says that the evidence may lack devices, and why. */
 void model_set_incomplete(struct peerlane *system, const char *format, ...) PRINTF_LIKE(2, 3);
 

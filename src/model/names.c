@@ -1,5 +1,8 @@
 #include "model/names.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/text.h"
 #include "model/derive.h"
 
@@ -23,6 +26,15 @@ void names_add_node(struct peerlane_record *holder, enum peerlane_attr attr, con
     fact_set_text(node, PEERLANE_ATTR_NODE_NAME, path, PEERLANE_FROM_FILE);
     fact_set(node, PEERLANE_ATTR_NODE_MAJOR, major, PEERLANE_FROM_FILE);
     fact_set(node, PEERLANE_ATTR_NODE_MINOR, minor, PEERLANE_FROM_FILE);
+}
+
+void names_add_nvidia_node(struct peerlane_record *holder, uint64_t minor)
+{
+    const uint64_t major = 195;
+    char path[32];
+
+    snprintf(path, sizeof(path), "/dev/nvidia%" PRIu64, minor);
+    names_add_node(holder, PEERLANE_ATTR_NVIDIA, path, major, minor);
 }
 
 void names_add_alias(struct peerlane_record *holder, const char *alias)

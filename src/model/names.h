@@ -17,6 +17,8 @@ struct peerlane_record *names_holder(struct peerlane_device *device, size_t inde
 /* Sets CARD, RENDER, ACCEL or NVIDIA to `path`, and adds the file to NODES. */
 void names_add_node(struct peerlane_record *holder, enum peerlane_attr attr, const char *path,
                     uint64_t major, uint64_t minor);
+/* Adds /dev/nvidiaN. */
+void names_add_nvidia_node(struct peerlane_record *holder, uint64_t minor);
 void names_add_alias(struct peerlane_record *holder, const char *alias);
 /* Reads "MAJOR:MINOR". */
 bool names_parse_numbers(const char *text, uint64_t *major, uint64_t *minor);

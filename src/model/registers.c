@@ -95,11 +95,31 @@ void registers_set_speed_text(struct peerlane_device *device, enum peerlane_attr
         fact_set(&device->facts, attr, whole * 1000 + tenths * 100, origin);
 }
 
+static bool has_bars(const struct peerlane_device *device, bool numbered)
+{
+    struct record_list bars = fact_list(&device->facts, PEERLANE_ATTR_BARS);
+
+    return bars.count && fact_known(bars.items[0], PEERLANE_ATTR_BAR_INDEX) == numbered;
+}
+
+struct peerlane_record *registers_unnumbered_bar(struct peerlane_device *device, size_t place)
+{
+    struct record_list bars = fact_list(&device->facts, PEERLANE_ATTR_BARS);
+
+    if (place >= BAR_COUNT || has_bars(device, true))
+        return NULL;
+    return place < bars.count
+               ? bars.items[place]
+               : fact_add_item(&device->facts, PEERLANE_ATTR_BARS, PEERLANE_FROM_TEXT);
+}
+
 struct peerlane_record *registers_bar(struct peerlane_device *device, uint64_t index,
                                       enum peerlane_origin origin)
 {
-    if (index > 5)
+    if (index >= BAR_COUNT)
         return NULL;
+    if (has_bars(device, false))
+        fact_forget(&device->facts, PEERLANE_ATTR_BARS);
     return fact_keyed_item(&device->facts, PEERLANE_ATTR_BARS, PEERLANE_ATTR_BAR_INDEX, index,
                            origin);
 }

@@ -3,6 +3,10 @@
 
 #include "model/model.h"
 
+enum {
+    BAR_COUNT = 6
+};
+
 struct acs_reading {
     bool present;
     bool cap_seen;
@@ -27,6 +31,8 @@ void registers_set_speed_text(struct peerlane_device *device, enum peerlane_attr
                               const char *text, enum peerlane_origin origin);
 struct peerlane_record *registers_bar(struct peerlane_device *device, uint64_t index,
                                       enum peerlane_origin origin);
+/* The memory BAR at this place in the order, from lspci -v. NULL once any BAR has a number. */
+struct peerlane_record *registers_unnumbered_bar(struct peerlane_device *device, size_t place);
 
 static inline uint32_t config_word(const uint8_t bytes[4])
 {

@@ -55,20 +55,23 @@ static void remember(struct survey *survey, struct peerlane_record *holder,
                    known);
 }
 
-static void set_presence(struct peerlane_record *record, bool has_node, bool accessible)
+static void set_presence(struct peerlane_record *record, bool has_node, enum source_access access)
 {
     fact_set(record, PEERLANE_ATTR_HAS_NODE, has_node, PEERLANE_FROM_FILE);
-    fact_set(record, PEERLANE_ATTR_ACCESSIBLE, accessible, PEERLANE_FROM_FILE);
+    if (access == ACCESS_UNKNOWN)
+        fact_forget(record, PEERLANE_ATTR_ACCESSIBLE);
+    else
+        fact_set(record, PEERLANE_ATTR_ACCESSIBLE, access == ACCESS_GRANTED, PEERLANE_FROM_FILE);
 }
 
 /* Of several files for one node, the first that can be opened is kept. */
-static void place(struct peerlane_record *node, const char *path, bool usable)
+static void place(struct peerlane_record *node, const char *path, enum source_access access)
 {
     if (fact_known(node, PEERLANE_ATTR_NODE_PATH) &&
-        (!usable || fact_is(node, PEERLANE_ATTR_ACCESSIBLE, true)))
+        (access != ACCESS_GRANTED || fact_is(node, PEERLANE_ATTR_ACCESSIBLE, true)))
         return;
     fact_set_text(node, PEERLANE_ATTR_NODE_PATH, path, PEERLANE_FROM_FILE);
-    set_presence(node, true, usable);
+    set_presence(node, true, access);
 }
 
 static void check_usual_path(struct survey *survey, struct peerlane_record *node)
@@ -83,7 +86,7 @@ static void check_usual_path(struct survey *survey, struct peerlane_record *node
     bool is_device = !error && status.type == SOURCE_CHARACTER_DEVICE;
     if (is_device && fact_is(node, PEERLANE_ATTR_NODE_MAJOR, status.major) &&
         fact_is(node, PEERLANE_ATTR_NODE_MINOR, status.minor)) {
-        place(node, path, status.usable);
+        place(node, path, status.access);
         return;
     }
     survey->misses_nodes = true;
@@ -93,7 +96,7 @@ static void check_usual_path(struct survey *survey, struct peerlane_record *node
     if (error == -EACCES)
         fact_set(node, PEERLANE_ATTR_ACCESSIBLE, false, PEERLANE_FROM_FILE);
     else if ((is_device || error == -ENOENT) && !fact_known(node, PEERLANE_ATTR_HAS_NODE))
-        set_presence(node, false, false);
+        set_presence(node, false, ACCESS_DENIED);
 }
 
 static void check_usual_paths(struct survey *survey, struct peerlane_device *device)
@@ -126,7 +129,7 @@ static void find_renamed(struct survey *survey, const char *directory)
         snprintf(path, sizeof(path), "/%s/%s", directory, entries.names[i]);
         for (struct known_node *known = find_node(survey, numbers_of(status.major, status.minor));
              known; known = known->next)
-            place(known->node, path, status.usable);
+            place(known->node, path, status.access);
     }
 }
 
@@ -181,7 +184,7 @@ static void follow_path(struct survey *survey, const char *name)
         struct numbers numbers = numbers_of(status.major, status.minor);
 
         for (struct known_node *known = find_node(survey, numbers); known; known = known->next)
-            place(known->node, path, status.usable);
+            place(known->node, path, status.access);
         follow_numbers(survey, name, numbers);
     } else if (status.type == SOURCE_DIRECTORY && skip_prefix(path, "/sys/")) {
         source_read_text(survey->source, path + 1, "dev", text, sizeof(text));

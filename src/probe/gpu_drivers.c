@@ -21,17 +21,6 @@ struct peerlane_device *probe_driven_gpu(struct peerlane *system, struct source 
     return gpu;
 }
 
-bool probe_must_not_wake(const struct peerlane_device *device, struct source *source)
-{
-    char status[16], state[16];
-
-    if (device->system->options->wake || !device->sysfs_path)
-        return false;
-    source_read_text(source, device->sysfs_path, "power/runtime_status", status, sizeof(status));
-    source_read_text(source, device->sysfs_path, "power_state", state, sizeof(state));
-    return skip_prefix(status, "suspend") || skip_prefix(state, "D3");
-}
-
 /* xe gives each tile's memory; Intel's own build of i915 gives the card's. */
 static void read_intel_memory(struct peerlane_device *gpu, struct source *source)
 {

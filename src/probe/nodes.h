@@ -21,8 +21,6 @@ void probe_named_addresses(struct peerlane *system, struct source *source);
 /* A GPU that its driver lists. The source need not have sysfs. NULL when the load has failed. */
 struct peerlane_device *probe_driven_gpu(struct peerlane *system, struct source *source,
                                          pci_address address, unsigned vendor, const char *driver);
-/* The device is suspended, and the caller has not allowed waking it. */
-bool probe_must_not_wake(const struct peerlane_device *device, struct source *source);
 
 /* Gives `holder` this render node, and the card node that sysfs shows beside it. */
 void probe_render_node(struct peerlane_record *holder, struct source *source, uint64_t minor);

@@ -9,7 +9,6 @@
 #define NVIDIA_PROC "proc/driver/nvidia"
 
 enum {
-    NVIDIA_MAJOR = 195,
     LAST_GPU_MINOR = 247,
 };
 
@@ -48,9 +47,8 @@ static void read_information(struct peerlane_device *gpu, struct source *source,
         fact_set_text(facts, PEERLANE_ATTR_UUID, value, PEERLANE_FROM_FILE);
     if (probe_field(text, "Device Minor", value, sizeof(value)) && parse_decimal(value, &minor) &&
         minor <= LAST_GPU_MINOR) {
-        snprintf(path, sizeof(path), "/dev/nvidia%" PRIu64, minor);
         fact_set(facts, PEERLANE_ATTR_NVIDIA_MINOR, minor, PEERLANE_FROM_FILE);
-        names_add_node(facts, PEERLANE_ATTR_NVIDIA, path, NVIDIA_MAJOR, minor);
+        names_add_nvidia_node(facts, minor);
     }
 }
 

@@ -49,11 +49,14 @@ void probe_product_names(struct peerlane *system);
 /* The reverse: IDs for the devices that a dump shows by name alone. */
 void probe_product_ids(struct peerlane *system);
 
+/* The device is suspended, and the caller has not allowed waking it. */
+bool probe_must_not_wake(const struct peerlane_device *device, struct source *source);
+bool probe_must_not_read_config(const struct peerlane_device *device, struct source *source);
+
 /* These set a fact from a one-value file, or record why they cannot. */
 void probe_number(struct peerlane_record *record, enum peerlane_attr attr, struct source *source,
                   const char *directory, const char *name);
 void probe_text(struct peerlane_record *record, enum peerlane_attr attr, struct source *source,
                 const char *directory, const char *name);
-/* Copies the value of the line "KEY=VALUE" or "KEY : VALUE" into `value`. False if there is none.
- */
+/* Copies the value of the line "KEY=VALUE" or "KEY : VALUE". False if there is none. */
 bool probe_field(const char *text, const char *key, char *value, size_t size);

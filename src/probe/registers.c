@@ -1,6 +1,5 @@
 /* Reads config space, links and BARs through sysfs, without waking a device. */
 #include <errno.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "model/registers.h"
@@ -37,31 +36,6 @@ static enum peerlane_origin read_config(void *context, unsigned offset, uint32_t
                                        : PEERLANE_MISSING_NOT_SHOWN;
 }
 
-enum sleep {
-    AWAKE,
-    DOZING,      /* D3hot: config space answers as it is */
-    POWERED_OFF, /* D3cold, or suspended in a state that is not shown */
-};
-
-static enum sleep sleep_of(const struct peerlane_device *device, struct source *source)
-{
-    char text[16];
-
-    if (!device || !device->sysfs_path)
-        return AWAKE;
-    source_read_text(source, device->sysfs_path, "power_state", text, sizeof(text));
-    if (skip_prefix(text, "D3"))
-        return strcmp(text, "D3hot") != 0 ? POWERED_OFF : DOZING;
-    source_read_text(source, device->sysfs_path, "power/runtime_status", text, sizeof(text));
-    return skip_prefix(text, "suspend") ? POWERED_OFF : AWAKE;
-}
-
-/* A config read resumes the bridge above, and the device itself if it has no power. */
-static bool read_would_wake(const struct peerlane_device *device, struct source *source)
-{
-    return sleep_of(device, source) == POWERED_OFF || sleep_of(device->parent, source) != AWAKE;
-}
-
 static void read_link_files(struct peerlane_device *device, struct source *source)
 {
     static const struct {
@@ -92,7 +66,7 @@ static void read_bars(struct peerlane_device *device, struct source *source)
     int error = source_read_text(source, device->sysfs_path, "resource", text, sizeof(text));
 
     fact_set_missing(&device->facts, PEERLANE_ATTR_BARS, origin_of_error(error ? error : -EBADMSG));
-    for (unsigned index = 0; index < 6; index++, row = skip_past(row, "\n")) {
+    for (unsigned index = 0; index < BAR_COUNT; index++, row = skip_past(row, "\n")) {
         if (!scan_hex(skip_blanks(scan_hex(skip_blanks(scan_hex(row, &start)), &end)), &flags))
             return;
         fact_set_list(&device->facts, PEERLANE_ATTR_BARS, PEERLANE_FROM_FILE);
@@ -113,7 +87,7 @@ static void read_registers(struct peerlane_device *device, struct source *source
 
     if (!device_is_bridge(device))
         read_bars(device, source);
-    if (!device->system->options->wake && read_would_wake(device, source)) {
+    if (probe_must_not_read_config(device, source)) {
         registers_set_missing(device, PEERLANE_MISSING_ASLEEP);
         return;
     }

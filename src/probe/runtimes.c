@@ -9,10 +9,6 @@
 #include "runtime/child.h"
 #include "runtime/reply.h"
 
-enum {
-    NVIDIA_MAJOR = 195
-};
-
 static void fill(struct peerlane_record *to, const struct peerlane_record *from,
                  enum peerlane_attr attr)
 {
@@ -82,7 +78,6 @@ static void add_svm(struct peerlane_device *device, const struct runtime *runtim
 
 static void add_nvidia_node(struct peerlane_record *facts, const struct peerlane_record *given)
 {
-    char path[32];
     uint64_t minor;
 
     if (!fact_get(given, PEERLANE_ATTR_NVIDIA_MINOR, &minor) ||
@@ -93,8 +88,7 @@ static void add_nvidia_node(struct peerlane_record *facts, const struct peerlane
         if (fact_is(facts, attr, false))
             fact_forget(facts, attr);
     fill(facts, given, PEERLANE_ATTR_NVIDIA_MINOR);
-    snprintf(path, sizeof(path), "/dev/nvidia%" PRIu64, minor);
-    names_add_node(facts, PEERLANE_ATTR_NVIDIA, path, NVIDIA_MAJOR, minor);
+    names_add_nvidia_node(facts, minor);
 }
 
 static void add_device(struct peerlane *system, const struct runtime *runtime,

@@ -17,11 +17,13 @@ struct library_symbol {
 // clang-format on
 
 /* Versioned names, best first, ending in NULL. Unversioned ones belong to development kits. */
-extern const char *const cuda_sonames[],
-    *const nvml_sonames[], *const hsa_sonames[], *const hip_sonames[],
-                                                     *const ze_sonames[],
-                                                         *const opencl_sonames[],
-                                                             *const vulkan_sonames[];
+extern const char *const cuda_sonames[];
+extern const char *const nvml_sonames[];
+extern const char *const hsa_sonames[];
+extern const char *const hip_sonames[];
+extern const char *const ze_sonames[];
+extern const char *const opencl_sonames[];
+extern const char *const vulkan_sonames[];
 
 /*
  * Fills `table` from the first library that opens, which stays loaded. Fails with -ENOENT if none

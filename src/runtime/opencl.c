@@ -113,8 +113,7 @@ static void write_device(struct answer *answer, cl_device_id device, const char 
     else
         answer_device(answer, answer->devices);
 
-    /* Only NVIDIA's UUID is the one that its tools print; others serve where there is no address.
-     */
+    /* Only NVIDIA's tools print this UUID; others' serve where there is no address. */
     bool on_pci = kind != PEERLANE_KIND_OTHER && write_address(answer, device, vendor);
     if ((!on_pci || vendor == VENDOR_NVIDIA) && GET(device, CL_DEVICE_UUID_KHR, uuid))
         answer_uuid(answer, mig ? "MIG-" : vendor == VENDOR_NVIDIA ? "GPU-" : "", uuid);

@@ -185,6 +185,7 @@ static int add_entry(struct unpacker *unpacker, struct archive_entry *entry)
     } else if (archive_entry_filetype(entry) == AE_IFCHR) {
         node = memory_add(unpacker->source, path, SOURCE_CHARACTER_DEVICE, NULL, 0);
         if (node) {
+            node->status.access = ACCESS_UNKNOWN;
             node->status.major = (uint32_t)archive_entry_rdevmajor(entry);
             node->status.minor = (uint32_t)archive_entry_rdevminor(entry);
         }

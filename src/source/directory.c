@@ -43,7 +43,8 @@ static int directory_status(struct source *source, const char *path, struct sour
             .major = major(entry.st_rdev),
             .minor = minor(entry.st_rdev),
             /* Asked, not tried: opening a GPU's node wakes it. */
-            .usable = !faccessat(directory->root, path, R_OK | W_OK, 0),
+            .access =
+                faccessat(directory->root, path, R_OK | W_OK, 0) ? ACCESS_DENIED : ACCESS_GRANTED,
         };
     return 0;
 }

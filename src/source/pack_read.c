@@ -292,7 +292,9 @@ static int pack_status(struct source *source, const char *path, struct source_st
     if (!rest)
         return -EBADMSG;
     *status = (struct source_status){SOURCE_CHARACTER_DEVICE, (uint32_t)major, (uint32_t)minor,
-                                     skip_prefix(rest, " 1")};
+                                     skip_prefix(rest, " 0")   ? ACCESS_DENIED
+                                     : skip_prefix(rest, " 1") ? ACCESS_GRANTED
+                                                               : ACCESS_UNKNOWN};
     return 0;
 }
 

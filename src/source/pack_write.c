@@ -115,7 +115,7 @@ static void write_entry(FILE *stream, const struct recorded *node)
         write_config(stream, node->config);
     } else if (line == PACK_DEVICE) {
         fprintf(stream, " %" PRIu32 ":%" PRIu32 " %d", node->status.major, node->status.minor,
-                node->status.usable);
+                (int)node->status.access);
     } else if (line == PACK_FAILED || (line == PACK_UNREAD && node->error)) {
         fprintf(stream, " %d", line == PACK_FAILED ? -node->lookup_error : -node->error);
     }

@@ -20,10 +20,17 @@ enum source_type {
     SOURCE_SPECIAL,
 };
 
+/* Whether this process may open a device for reading and writing. Snapshots hold the numbers. */
+enum source_access {
+    ACCESS_DENIED,
+    ACCESS_GRANTED,
+    ACCESS_UNKNOWN, /* an archive does not say who would open it */
+};
+
 struct source_status {
     enum source_type type;
     uint32_t major, minor;
-    bool usable; /* a device that this process may open for reading and writing */
+    enum source_access access;
 };
 
 struct name_list {

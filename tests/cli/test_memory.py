@@ -61,6 +61,20 @@ def test_bars_match_the_dumps(name, index, limit):
         "write-combining", False, limit)
 
 
+@pytest.mark.parametrize("make", [gpu, radeon])
+def test_lspci_with_one_v_gives_the_bars_without_their_numbers(tmp_path, make):
+    machine = with_gpu(tmp_path / "tree", make())
+    short, full = tmp_path / "v.txt", tmp_path / "vv.txt"
+    short.write_text(machine.lspci("-v"))
+    full.write_text(machine.lspci("-vv"))
+    expected = devices(full)[0]["bars"]
+    assert "vram" in [bar["role"] for bar in expected]
+    for inputs in [short], [short, short]:
+        assert devices(*inputs)[0]["bars"] == [{**bar, "index": None} for bar in expected]
+    for inputs in [short, full], [full, short]:
+        assert devices(*inputs)[0]["bars"] == expected
+
+
 def test_resizable_sizes():
     bar = devices(real_machine("lspci/x299*"))[0]["bars"][1]
     assert bar["possible_sizes"] == [64 * MIB << n for n in range(11)]

@@ -175,6 +175,25 @@ def test_a_capture_without_sys_class_gives_the_same_nodes(tree, tmp_path):
     assert ask(tmp_path / "copy", "card193") == ARC
 
 
+def test_an_archive_shows_a_node_but_not_who_may_open_it(tmp_path):
+    make_device_file(build(tmp_path / "tree").root / "dev/dri/renderD129", 226, 129)
+    with tarfile.open(tmp_path / "tree.tar", "w") as archive:
+        archive.add(tmp_path / "tree", "tree")
+    run("snapshot", "--from", tmp_path / "tree.tar", "-o", tmp_path / "snapshot.tar.gz")
+    for name in "tree.tar", "snapshot.tar.gz":
+        first = devices(tmp_path / name)[FIRST]
+        assert (first["has_node"], first["accessible"]) == (True, None)
+
+
+@pytest.mark.parametrize("written, shown", [
+    ("Device [1002:164e]", "Raphael"), ("Device 164e", "Raphael"), ("Device [1002:0001]", "Device 0001"),
+    ("Foo [1002:164e]", "Foo")])
+def test_a_product_that_the_sender_could_not_name_is_looked_up(tmp_path, written, shown):
+    vendor = "Advanced Micro Devices, Inc. [AMD/ATI]"
+    (tmp_path / "dump").write_text(f"01:00.0 VGA compatible controller: {vendor} {written} (rev c1)\n")
+    assert devices(tmp_path / "dump")[FIRST]["name"] == f"{vendor} {shown}"
+
+
 def test_a_container_with_hidden_and_renamed_nodes(tmp_path):
     root = build(tmp_path).root
     make_device_file(root / "dev/dri/renderD128", 226, 129)

@@ -4,8 +4,9 @@ import re
 
 import pytest
 from fastjsonschema import JsonSchemaException, compile as compile_schema
-from support import schema
+from support import samples, schema
 from support.fake_gpus import fake_gpus
+from support.machine import switched_pair
 from support.program import run
 from support.servers import make_server
 
@@ -71,3 +72,11 @@ def test_every_field_is_held(documents, case):
         owner[key] = {} if isinstance(value, list) else [[]]
         assert not fits(command, document), f"{key} can change its type"
         owner[key] = value
+
+
+def test_thin_evidence_fits_too(tmp_path):
+    """Only thin evidence shows which fields can be null."""
+    for name, text in samples.texts(switched_pair(tmp_path)).items():
+        for command in "check", "p2p", "topo", "fix", "list", "info", "memory":
+            output = run(command, "--json", "--from", "-", stdin=text, status=None).stdout
+            assert fits(command, json.loads(output)), f"{command} on {name}"

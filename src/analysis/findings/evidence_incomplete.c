@@ -11,8 +11,7 @@ static bool is_plainly_without_gpu(const struct peerlane *system)
         if (kernel_has_module(system, drivers[i]))
             return false;
     return !system->device_count &&
-           fact_contains(&system->facts, PEERLANE_ATTR_DEVICES_MISSING,
-                         "no PCI device is visible") &&
+           fact_contains(&system->facts, PEERLANE_ATTR_DEVICES_MISSING, NO_PCI_DEVICE) &&
            (fact_origin(&system->facts, PEERLANE_ATTR_PLATFORM) == PEERLANE_FROM_FILE ||
             fact_origin(&system->facts, PEERLANE_ATTR_NUMA_NODE_COUNT) == PEERLANE_FROM_FILE);
 }

@@ -75,13 +75,6 @@ void fix_choose_ports(struct peerlane_fix *fix)
     if (fix->what_if.change_count)
         qsort(fix->what_if.changes, fix->what_if.change_count, sizeof(struct acs_change),
               compare_changes);
-
-    struct device_set cleared = {0};
-    for (size_t i = 0; i < fix->what_if.change_count; i++)
-        if (!(fix->what_if.changes[i].value & ACS_REDIRECT))
-            set_add(&fix->arena, &cleared, fix->what_if.changes[i].port);
-    fix->what_if.cleared = cleared.items;
-    fix->what_if.cleared_count = cleared.count;
 }
 
 void fix_write_commands(struct peerlane_fix *fix)
