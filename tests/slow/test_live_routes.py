@@ -56,3 +56,27 @@ def test_the_verdict_follows_the_machine(tmp_path, options, mode, route):
 
     assert {pair["route"] for pair in pairs("guest")} == {"unknown"}
     assert "ok" not in {pair[part]["status"] for pair in pairs("guest") for part in ("acs", "iommu")}
+
+
+@pytest.mark.parametrize("topology", ["server", "big:8x8"])
+def test_check_reads_little_config_space_and_writes_none(tmp_path, topology):
+    run_in_guest(f"""
+        cd /sys/kernel/debug/tracing
+        count() {{
+            name=$1; shift
+            printf 'p:reads pci_read\\np:writes pci_write\\n' >kprobe_events
+            echo 1 >events/kprobes/enable
+            "$@" >/dev/null || true
+            echo 0 >events/kprobes/enable
+            awk '{{ print $1, $2 }}' kprobe_profile >/out/$name
+        }}
+        count check peerlane check --no-runtimes {" ".join(AS_BARE_METAL)}
+        count lspci lspci -vvv
+        count setpci setpci -s 00:00.0 COMMAND=0:0
+        echo functions $(lspci | wc -l) >>/out/check
+        """, tmp_path, "-t", topology)
+    check, lspci, setpci = ({key: int(value) for key, value in map(str.split, (tmp_path / name).open())}
+                            for name in ("check", "lspci", "setpci"))
+    print(f"\n{topology}: check {check}, lspci -vvv {lspci}")
+    assert 0 < check["reads"] < lspci["reads"] / 2
+    assert (check["writes"], setpci["writes"]) == (0, 1)
