@@ -3,20 +3,14 @@
 #include "export/export.h"
 #include "output.h"
 
-#define FORMAT_NAMES "prometheus, nfd, gres, nccl-xml, svg or html"
+#define ROW(name, word, more_parts) {word, export_##name, more_parts},
+#define LISTED(name, word, more_parts) " " word
 
 static const struct format {
     const char *name;
     export_format *write;
     unsigned more_parts;
-} formats[] = {
-    {"prometheus", export_prometheus, 0},
-    {"nfd", export_nfd, 0},
-    {"gres", export_gres, PEERLANE_PART_CPU | PEERLANE_PART_PACKAGES},
-    {"nccl-xml", export_nccl_xml, PEERLANE_PART_CPU},
-    {"svg", export_svg, 0},
-    {"html", export_html, 0},
-};
+} formats[] = {FORMATS(ROW)};
 
 /* Ordinary NICs would crowd a picture, so they appear only if --with asks. */
 static void drop_plain_nics(struct members *members)
@@ -75,7 +69,8 @@ static int run(const struct request *request)
         if (!strcmp(request->operands[0], formats[i].name))
             format = &formats[i];
     if (!format)
-        return complain(EX_USAGE, "export takes " FORMAT_NAMES ", not '%s'", request->operands[0]);
+        return complain(EX_USAGE, "unknown format '%s'; the formats are" FORMATS(LISTED),
+                        request->operands[0]);
 
     int status = open_machine(request, PEERLANE_PARTS_OF_CHECK | format->more_parts, 0, &system);
     if (!status)
@@ -87,7 +82,7 @@ static int run(const struct request *request)
 const struct command export_command = {
     .name = "export",
     .operands = "FORMAT",
-    .summary = "Write " FORMAT_NAMES,
+    .summary = "Write one of:" FORMATS(LISTED),
     .least_operands = 1,
     .most_operands = 1,
     .options = (OPTIONS_OF_REPORTS & ~OPTION_JSON) | OPTION_WITH | OPTION_OUTPUT,

@@ -12,73 +12,57 @@ static const struct field {
     enum peerlane_attr attr;
     bool inherited; /* a partition has its GPU's */
 } fields[] = {
-    {PEERLANE_ATTR_KIND, true},
-    {PEERLANE_ATTR_LABEL, true},
-    {PEERLANE_ATTR_BDF, true},
-    {PEERLANE_ATTR_VENDOR_ID, true},
-    {PEERLANE_ATTR_DEVICE_ID, true},
-    {PEERLANE_ATTR_NAME, true},
-    {PEERLANE_ATTR_DRIVER, true},
-    {PEERLANE_ATTR_NUMA_NODE, true},
-    {PEERLANE_ATTR_LOCAL_CPUS, true},
-    {PEERLANE_ATTR_PHYSICAL_FUNCTION, true},
-    {PEERLANE_ATTR_CARD, false},
-    {PEERLANE_ATTR_RENDER, false},
-    {PEERLANE_ATTR_ACCEL, false},
-    {PEERLANE_ATTR_NVIDIA, true},
-    {PEERLANE_ATTR_NVIDIA_MINOR, true},
-    {PEERLANE_ATTR_UUID, false},
-    {PEERLANE_ATTR_KFD_NODE, false},
-    {PEERLANE_ATTR_NETDEV, false},
-    {PEERLANE_ATTR_RDMA, false},
-    {PEERLANE_ATTR_NVME, false},
-    {PEERLANE_ATTR_HAS_NODE, false},
-    {PEERLANE_ATTR_ACCESSIBLE, false},
-    {PEERLANE_ATTR_NODES, false},
-    {PEERLANE_ATTR_ALIASES, false},
-    {PEERLANE_ATTR_PARTITIONS, false},
-    {ALL_ORDINALS, false},
-    {PEERLANE_ATTR_ORDINAL_CUDA, false},
-    {PEERLANE_ATTR_ORDINAL_NVML, false},
-    {PEERLANE_ATTR_ORDINAL_HSA, false},
-    {PEERLANE_ATTR_ORDINAL_HIP, false},
-    {PEERLANE_ATTR_ORDINAL_ZE, false},
-    {PEERLANE_ATTR_ORDINAL_OPENCL, false},
-    {PEERLANE_ATTR_ORDINAL_VULKAN, false},
+    {PEERLANE_ATTR_KIND, true},         {PEERLANE_ATTR_LABEL, true},
+    {PEERLANE_ATTR_BDF, true},          {PEERLANE_ATTR_VENDOR_ID, true},
+    {PEERLANE_ATTR_DEVICE_ID, true},    {PEERLANE_ATTR_NAME, true},
+    {PEERLANE_ATTR_DRIVER, true},       {PEERLANE_ATTR_NUMA_NODE, true},
+    {PEERLANE_ATTR_LOCAL_CPUS, true},   {PEERLANE_ATTR_PHYSICAL_FUNCTION, true},
+    {PEERLANE_ATTR_CARD, false},        {PEERLANE_ATTR_RENDER, false},
+    {PEERLANE_ATTR_ACCEL, false},       {PEERLANE_ATTR_NVIDIA, true},
+    {PEERLANE_ATTR_NVIDIA_MINOR, true}, {PEERLANE_ATTR_UUID, false},
+    {PEERLANE_ATTR_KFD_NODE, false},    {PEERLANE_ATTR_NETDEV, false},
+    {PEERLANE_ATTR_RDMA, false},        {PEERLANE_ATTR_NVME, false},
+    {PEERLANE_ATTR_HAS_NODE, false},    {PEERLANE_ATTR_ACCESSIBLE, false},
+    {PEERLANE_ATTR_NODES, false},       {PEERLANE_ATTR_ALIASES, false},
+    {PEERLANE_ATTR_PARTITIONS, false},  {ALL_ORDINALS, false},
 };
 
 struct lookup {
     const struct request *request;
-    const struct field *field;
+    struct field field;
     struct peerlane *system;
     const struct peerlane_device *device;
     const struct peerlane_record *record; /* that holds the answer */
     int error;                            /* of finding the name */
 };
 
-static bool is_ordinal(enum peerlane_attr attr)
-{
-    return attr >= FIRST_ORDINAL && attr <= LAST_ORDINAL;
-}
-
 static const char *name_of_field(enum peerlane_attr attr)
 {
     return attr == ALL_ORDINALS ? "ordinals" : peerlane_attr_name(attr);
 }
 
-static const struct field *find_field(const char *name)
+/* The table's fields, and after them each runtime's ordinal. */
+static struct field field_at(size_t index)
 {
-    char known[512];
+    return index < COUNT_OF(fields)
+               ? fields[index]
+               : (struct field){FIRST_ORDINAL + (index - COUNT_OF(fields)), false};
+}
+
+static bool find_field(const char *wanted, struct field *out)
+{
+    char known[1024];
+    const char *name;
     size_t length = 0;
 
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        if (!strcmp(name, name_of_field(fields[i].attr)))
-            return &fields[i];
-        length += (size_t)snprintf(known + length, sizeof(known) - length, "%s%s", i ? ", " : "",
-                                   name_of_field(fields[i].attr));
+    for (size_t i = 0; (name = name_of_field((*out = field_at(i)).attr)); i++) {
+        if (!strcmp(wanted, name))
+            return true;
+        length +=
+            (size_t)snprintf(known + length, sizeof(known) - length, "%s%s", i ? ", " : "", name);
     }
-    complain(0, "unknown field '%s'; the fields are %s", name, known);
-    return NULL;
+    complain(0, "unknown field '%s'; the fields are %s", wanted, known);
+    return false;
 }
 
 static bool can_read_again(const struct request *request)
@@ -97,7 +81,7 @@ static int look_up(struct lookup *lookup, unsigned parts, enum peerlane_runtimes
     struct command command = *lookup->request->command;
     struct request request = *lookup->request;
     /* The library asks the runtimes that the names mention. */
-    struct phrase runtime = phrase("%s:", name_of_field(lookup->field->attr));
+    struct phrase runtime = phrase("%s:", name_of_field(lookup->field.attr));
     char *names[] = {request.operands[0], runtime.text};
 
     command.runtimes = runtimes;
@@ -105,18 +89,18 @@ static int look_up(struct lookup *lookup, unsigned parts, enum peerlane_runtimes
     request.operands = names;
     if (runtimes == PEERLANE_RUNTIMES_NONE)
         request.given |= OPTION_NO_RUNTIMES;
-    if (lookup->field->attr == PEERLANE_ATTR_NAME)
+    if (lookup->field.attr == PEERLANE_ATTR_NAME)
         parts |= PEERLANE_PART_PRODUCTS;
     peerlane_close(lookup->system);
 
     int status = open_machine(&request, PEERLANE_PART_NODES | parts,
-                              is_ordinal(lookup->field->attr) ? 2 : 1, &lookup->system);
+                              is_ordinal(lookup->field.attr) ? 2 : 1, &lookup->system);
     if (status)
         return status;
     lookup->error =
         peerlane_find_record(lookup->system, request.operands[0], &lookup->device, &lookup->record);
-    if (lookup->device && lookup->field->inherited &&
-        (lookup->error || !is_known(lookup->record, lookup->field->attr))) {
+    if (lookup->device && lookup->field.inherited &&
+        (lookup->error || !is_known(lookup->record, lookup->field.attr))) {
         lookup->record = peerlane_device_record(lookup->device);
         lookup->error = 0;
     }
@@ -125,8 +109,7 @@ static int look_up(struct lookup *lookup, unsigned parts, enum peerlane_runtimes
 
 static bool has_field(const struct peerlane_record *record, enum peerlane_attr field)
 {
-    for (enum peerlane_attr attr = FIRST_ORDINAL; field == ALL_ORDINALS && attr <= LAST_ORDINAL;
-         attr++)
+    for (enum peerlane_attr attr = FIRST_ORDINAL; field == ALL_ORDINALS && is_ordinal(attr); attr++)
         if (is_known(record, attr))
             return true;
     return is_known(record, field);
@@ -134,7 +117,7 @@ static bool has_field(const struct peerlane_record *record, enum peerlane_attr f
 
 static bool is_answered(const struct lookup *lookup)
 {
-    return !lookup->error && has_field(lookup->record, lookup->field->attr);
+    return !lookup->error && has_field(lookup->record, lookup->field.attr);
 }
 
 /* Only a runtime knows of MIG instances, or the UUID of an Intel GPU. */
@@ -148,7 +131,7 @@ static bool needs_every_runtime(enum peerlane_attr field)
 static int load(struct lookup *lookup)
 {
     const struct request *request = lookup->request;
-    enum peerlane_attr attr = lookup->field->attr;
+    enum peerlane_attr attr = lookup->field.attr;
 
     if (can_read_again(request) && !is_ordinal(attr) && attr != PEERLANE_ATTR_LABEL &&
         !(request->given & OPTION_RUNTIMES)) {
@@ -164,7 +147,7 @@ static int load(struct lookup *lookup)
 static int report_unknown(const struct lookup *lookup)
 {
     const struct peerlane_record *partition;
-    enum peerlane_attr attr = lookup->field->attr;
+    enum peerlane_attr attr = lookup->field.attr;
     enum peerlane_origin why = peerlane_record_origin(lookup->record, attr);
     const char *name = lookup->request->operands[0], *field = name_of_field(attr);
 
@@ -228,12 +211,12 @@ static void warn_if_renamed(const struct peerlane_record *record, const char *an
 static void print_answer(const struct lookup *lookup)
 {
     const struct peerlane_record *record = lookup->record;
-    enum peerlane_attr attr = lookup->field->attr;
+    enum peerlane_attr attr = lookup->field.attr;
     struct phrase buffer;
     const char *value;
 
     if (attr == ALL_ORDINALS) {
-        for (attr = FIRST_ORDINAL; attr <= LAST_ORDINAL; attr++)
+        for (attr = FIRST_ORDINAL; is_ordinal(attr); attr++)
             if ((value = value_of(record, attr, &buffer)))
                 printf("%s:%s\n", peerlane_attr_name(attr), value);
     } else if ((value = value_of(record, attr, &buffer))) {
@@ -248,7 +231,7 @@ static void print_json(const struct lookup *lookup)
 {
     struct json_object *report = json_new_report(lookup->request, NULL);
     struct json_object *entry = list_json_of(lookup->record);
-    enum peerlane_attr attr = lookup->field->attr;
+    enum peerlane_attr attr = lookup->field.attr;
     const char *key = name_of_field(attr);
 
     json_put(report, key,
@@ -262,7 +245,7 @@ static int run(const struct request *request)
 {
     struct lookup lookup = {.request = request, .error = -ENODEV};
 
-    if (!(lookup.field = find_field(request->operands[1])))
+    if (!find_field(request->operands[1], &lookup.field))
         return EX_USAGE;
 
     int status = load(&lookup);

@@ -12,7 +12,6 @@ static const struct {
 /* The GPU block of the attribute table, however long it grows. */
 static const struct attr_span gpu_attrs = {PEERLANE_ATTR_ARCHITECTURE,
                                            PEERLANE_ATTR_ARCHITECTURE + 0xff};
-static const struct attr_span ordinals = {PEERLANE_ATTR_ORDINAL_CUDA, PEERLANE_ATTR_ORDINAL_VULKAN};
 
 static const enum peerlane_attr identity[] = {PEERLANE_ATTR_BDF,       PEERLANE_ATTR_KIND,
                                               PEERLANE_ATTR_LABEL,     PEERLANE_ATTR_NAME,
@@ -35,11 +34,7 @@ static struct json_object *put_description(struct json_object *entry,
                                            const struct peerlane_record *record)
 {
     json_put_attrs(entry, record, names, COUNT_OF(names));
-
-    struct json_object *known = json_put(entry, "ordinals", json_new_object());
-    for (enum peerlane_attr attr = ordinals.first; attr <= ordinals.last; attr++)
-        if (is_known(record, attr))
-            json_put_attrs(known, record, &attr, 1);
+    json_put_ordinals(entry, record);
 
     struct json_object *attributes = json_put(entry, "attributes", json_new_object());
     json_put_span(attributes, record, gpu_attrs);

@@ -7,15 +7,6 @@ bool list_shows(const struct request *request, const struct peerlane_device *dev
                                  text_of(device, PEERLANE_ATTR_LABEL, NULL));
 }
 
-static void put_ordinals(struct json_object *entry, const struct peerlane_record *record)
-{
-    struct json_object *ordinals = json_put(entry, "ordinals", json_new_object());
-
-    for (enum peerlane_attr attr = FIRST_ORDINAL; attr <= LAST_ORDINAL; attr++)
-        if (is_known(record, attr))
-            json_put_attrs(ordinals, record, &attr, 1);
-}
-
 /* The names that a device and a partition both have. */
 static void put_names(struct json_object *entry, const struct peerlane_record *record)
 {
@@ -28,7 +19,7 @@ static void put_names(struct json_object *entry, const struct peerlane_record *r
     const struct peerlane_record *item;
 
     json_put_attrs(entry, record, attrs, COUNT_OF(attrs));
-    put_ordinals(entry, record);
+    json_put_ordinals(entry, record);
 
     struct json_object *nodes = json_put(entry, "nodes", json_new_array());
     for (size_t i = 0; (item = item_of(record, PEERLANE_ATTR_NODES, i)); i++)

@@ -1,14 +1,15 @@
 /* The table of list: a row for each device and partition, and a column for each kind of name. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "list.h"
 
-static const struct column {
+static const struct {
     const char *heading;
     enum peerlane_attr attr;
-} columns[] = {
+} layout[] = {
     {"DEVICE", PEERLANE_ATTR_LABEL},
     {"ADDRESS", PEERLANE_ATTR_BDF},
     {"NUMA", PEERLANE_ATTR_NUMA_NODE},
@@ -20,20 +21,21 @@ static const struct column {
     {"NETDEV", PEERLANE_ATTR_NETDEV},
     {"RDMA", PEERLANE_ATTR_RDMA},
     {"NVME", PEERLANE_ATTR_NVME},
-    {"CUDA", PEERLANE_ATTR_ORDINAL_CUDA},
-    {"NVML", PEERLANE_ATTR_ORDINAL_NVML},
-    {"HSA", PEERLANE_ATTR_ORDINAL_HSA},
-    {"HIP", PEERLANE_ATTR_ORDINAL_HIP},
-    {"ZE", PEERLANE_ATTR_ORDINAL_ZE},
-    {"OPENCL", PEERLANE_ATTR_ORDINAL_OPENCL},
-    {"VULKAN", PEERLANE_ATTR_ORDINAL_VULKAN},
+    {NULL, FIRST_ORDINAL}, /* and the rest of them, each headed by its name */
     {"ACCESS", PEERLANE_ATTR_ACCESSIBLE},
     {"UUID", PEERLANE_ATTR_UUID},
     {"NAME", PEERLANE_ATTR_NAME},
 };
 
 enum {
-    FIRST_LONG_COLUMN = COUNT_OF(columns) - 2
+    MAX_COLUMNS = 64,
+    LONG_COLUMNS = 2, /* the last ones */
+};
+
+struct column {
+    char heading[16];
+    enum peerlane_attr attr;
+    size_t width; /* 0 if there is nothing in it */
 };
 
 struct row {
@@ -44,8 +46,8 @@ struct row {
 
 struct listing {
     struct row *rows;
-    size_t count, spare_count;
-    size_t widths[COUNT_OF(columns)]; /* 0 for a column with nothing in it */
+    size_t count, spare_count, column_count;
+    struct column columns[MAX_COLUMNS];
 };
 
 static bool is_false(const struct peerlane_record *record, enum peerlane_attr attr)
@@ -79,14 +81,33 @@ static void add_row(struct listing *listing, struct row row)
     if (listing->count % 64 == 0)
         listing->rows = checked(reallocarray(listing->rows, listing->count + 64, sizeof(row)));
     listing->rows[listing->count++] = row;
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        const char *cell = cell_of(&row, columns[i].attr, &buffer);
-        size_t least = strlen(columns[i].heading);
+    for (size_t i = 0; i < listing->column_count; i++) {
+        struct column *column = &listing->columns[i];
+        const char *cell = cell_of(&row, column->attr, &buffer);
 
-        if (cell && listing->widths[i] < least)
-            listing->widths[i] = least;
-        if (cell && listing->widths[i] < strlen(cell))
-            listing->widths[i] = strlen(cell);
+        if (cell && column->width < strlen(column->heading))
+            column->width = strlen(column->heading);
+        if (cell && column->width < strlen(cell))
+            column->width = strlen(cell);
+    }
+}
+
+static void add_column(struct listing *listing, const char *heading, enum peerlane_attr attr)
+{
+    struct column *column = &listing->columns[listing->column_count++];
+
+    column->attr = attr;
+    for (size_t i = 0; heading[i] && i + 1 < sizeof(column->heading); i++)
+        column->heading[i] = (char)toupper((unsigned char)heading[i]);
+}
+
+static void add_columns(struct listing *listing)
+{
+    for (size_t i = 0; i < COUNT_OF(layout); i++) {
+        if (layout[i].heading)
+            add_column(listing, layout[i].heading, layout[i].attr);
+        for (enum peerlane_attr attr = layout[i].attr; is_ordinal(attr); attr++)
+            add_column(listing, peerlane_attr_name(attr), attr);
     }
 }
 
@@ -101,6 +122,7 @@ static struct listing listing_of(const struct request *request, const struct pee
     const struct peerlane_device *device;
     struct listing listing = {0};
 
+    add_columns(&listing);
     for (size_t i = 0; (device = peerlane_device_at(system, i)); i++) {
         const struct peerlane_record *whole = peerlane_device_record(device), *record = whole;
 
@@ -116,13 +138,13 @@ static struct listing listing_of(const struct request *request, const struct pee
 /* The first column, and those from `first` to before `end`. */
 static void print_columns(const struct listing *listing, size_t first, size_t end)
 {
-    const struct column *shown[COUNT_OF(columns)] = {&columns[0]};
+    const struct column *shown[MAX_COLUMNS] = {listing->columns};
     size_t count = 1;
     struct phrase buffer;
 
     for (size_t i = first; i < end; i++)
-        if (listing->widths[i])
-            shown[count++] = &columns[i];
+        if (listing->columns[i].width)
+            shown[count++] = &listing->columns[i];
 
     struct table table = {.columns = count};
     for (size_t i = 0; i < count; i++)
@@ -145,19 +167,19 @@ static void print_columns(const struct listing *listing, size_t first, size_t en
 /* A pipe gets one line for each device, for grep. A narrow terminal gets the long names apart. */
 static void print_table(const struct listing *listing)
 {
-    size_t width = 0, long_width = 0;
+    size_t width = 0, long_width = 0, first_long = listing->column_count - LONG_COLUMNS;
 
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        width += listing->widths[i] ? listing->widths[i] + 2 : 0;
-        long_width += i >= FIRST_LONG_COLUMN ? listing->widths[i] : 0;
+    for (size_t i = 0; i < listing->column_count; i++) {
+        width += listing->columns[i].width ? listing->columns[i].width + 2 : 0;
+        long_width += i >= first_long ? listing->columns[i].width : 0;
     }
     if (!long_width || !isatty(STDOUT_FILENO) || width - 2 <= (size_t)text_width()) {
-        print_columns(listing, 1, COUNT_OF(columns));
+        print_columns(listing, 1, listing->column_count);
         return;
     }
-    print_columns(listing, 1, FIRST_LONG_COLUMN);
+    print_columns(listing, 1, first_long);
     putchar('\n');
-    print_columns(listing, FIRST_LONG_COLUMN, COUNT_OF(columns));
+    print_columns(listing, first_long, listing->column_count);
 }
 
 static void print_notes(const struct row *row)
@@ -203,7 +225,7 @@ static void print_silent_runtimes(const struct listing *listing, const struct pe
 {
     const char *status, *detail;
 
-    for (enum peerlane_attr attr = FIRST_ORDINAL; attr <= LAST_ORDINAL; attr++) {
+    for (enum peerlane_attr attr = FIRST_ORDINAL; is_ordinal(attr); attr++) {
         const struct peerlane_record *runtime = runtime_of(system, attr);
 
         if (runtime && has_gpu_for(listing, attr) &&

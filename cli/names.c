@@ -68,7 +68,7 @@ static void print_names(const struct peerlane_record *record, int indent)
             fprintf(stderr, " %s", value);
     if ((value = value_of(record, PEERLANE_ATTR_KFD_NODE, &buffer)))
         fprintf(stderr, " kfd:%s", value);
-    for (enum peerlane_attr attr = FIRST_ORDINAL; attr <= LAST_ORDINAL; attr++)
+    for (enum peerlane_attr attr = FIRST_ORDINAL; is_ordinal(attr); attr++)
         if ((value = value_of(record, attr, &buffer)))
             fprintf(stderr, " %s:%s", peerlane_attr_name(attr), value);
     if ((value = value_of(record, PEERLANE_ATTR_UUID, &buffer)))
@@ -110,7 +110,7 @@ static void report_unknown(const struct peerlane *system, const char *name)
     const char *heading = "The devices are:\n";
 
     complain(0, "no device is called '%s'", name);
-    for (enum peerlane_attr attr = FIRST_ORDINAL; attr <= LAST_ORDINAL; attr++) {
+    for (enum peerlane_attr attr = FIRST_ORDINAL; is_ordinal(attr); attr++) {
         struct phrase prefix = phrase("%s:", peerlane_attr_name(attr));
 
         if (!strncasecmp(name, prefix.text, strlen(prefix.text)))

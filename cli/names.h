@@ -3,9 +3,6 @@
 
 #include "records.h"
 
-#define FIRST_ORDINAL PEERLANE_ATTR_ORDINAL_CUDA
-#define LAST_ORDINAL PEERLANE_ATTR_ORDINAL_VULKAN
-
 /* A list's item; NULL past the end. */
 const struct peerlane_record *item_of(const struct peerlane_record *record, enum peerlane_attr list,
                                       size_t index);

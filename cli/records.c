@@ -3,6 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+bool is_ordinal(enum peerlane_attr attr)
+{
+    return attr >> 8 == FIRST_ORDINAL >> 8 && peerlane_attr_name(attr);
+}
+
 bool is_known(const struct peerlane_record *record, enum peerlane_attr attr)
 {
     return peerlane_record_origin(record, attr) >= PEERLANE_FROM_ASSUMPTION;
@@ -42,6 +47,15 @@ void print_device_heading(const struct peerlane_device *device)
         if (parts[i])
             print_tinted(TINT_BOLD, "%s%s", shown++ ? "  " : "", parts[i]);
     putchar('\n');
+}
+
+void json_put_ordinals(struct json_object *object, const struct peerlane_record *record)
+{
+    struct json_object *ordinals = json_put(object, "ordinals", json_new_object());
+
+    for (enum peerlane_attr attr = FIRST_ORDINAL; is_ordinal(attr); attr++)
+        if (is_known(record, attr))
+            json_put_attrs(ordinals, record, &attr, 1);
 }
 
 void json_put_span(struct json_object *object, const struct peerlane_record *record,

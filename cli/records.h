@@ -9,6 +9,10 @@ struct attr_span {
     enum peerlane_attr first, last;
 };
 
+#define FIRST_ORDINAL PEERLANE_ATTR_ORDINAL_CUDA
+
+/* True from FIRST_ORDINAL to the last runtime's. */
+bool is_ordinal(enum peerlane_attr attr);
 bool is_known(const struct peerlane_record *record, enum peerlane_attr attr);
 /* A value with its unit, "yes" or "no", or "unknown". It lasts as long as `room` and the record. */
 const char *text_of_attr(const struct peerlane_record *record, enum peerlane_attr attr,
@@ -17,6 +21,8 @@ const char *text_of_attr(const struct peerlane_record *record, enum peerlane_att
 /* "GPU0  0000:06:00.0  NAME" on a line of its own. */
 void print_device_heading(const struct peerlane_device *device);
 
+/* Puts "ordinals", with those that are known. */
+void json_put_ordinals(struct json_object *object, const struct peerlane_record *record);
 /* Puts every attribute of the span, null where it is not known. */
 void json_put_span(struct json_object *object, const struct peerlane_record *record,
                    struct attr_span span);

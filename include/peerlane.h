@@ -254,15 +254,8 @@ enum peerlane_attr {
     PEERLANE_ATTR_MANAGED_MEMORY,
     PEERLANE_ATTR_RUNTIME_DRIVER,
 
-    /* What the runtimes say: ordinals on a device or partition, the rest on the machine. */
-    PEERLANE_ATTR_ORDINAL_CUDA = 0x700,
-    PEERLANE_ATTR_ORDINAL_NVML,
-    PEERLANE_ATTR_ORDINAL_HSA,
-    PEERLANE_ATTR_ORDINAL_HIP,
-    PEERLANE_ATTR_ORDINAL_ZE,
-    PEERLANE_ATTR_ORDINAL_OPENCL,
-    PEERLANE_ATTR_ORDINAL_VULKAN,
-    PEERLANE_ATTR_RUNTIMES,
+    /* What the runtimes say: SVM on a device, the rest on the machine. */
+    PEERLANE_ATTR_RUNTIMES = 0x700,
     PEERLANE_ATTR_RUNTIME_ID,
     PEERLANE_ATTR_RUNTIME_STATUS,
     PEERLANE_ATTR_RUNTIME_DETAIL,
@@ -318,6 +311,15 @@ enum peerlane_attr {
     PEERLANE_ATTR_UVM_HMM,
     PEERLANE_ATTR_UVM_ATS,
     PEERLANE_ATTR_AMDGPU_RETRY,
+
+    /* A device's or partition's number in each runtime. This block holds nothing else. */
+    PEERLANE_ATTR_ORDINAL_CUDA = 0xb00,
+    PEERLANE_ATTR_ORDINAL_NVML,
+    PEERLANE_ATTR_ORDINAL_HSA,
+    PEERLANE_ATTR_ORDINAL_HIP,
+    PEERLANE_ATTR_ORDINAL_ZE,
+    PEERLANE_ATTR_ORDINAL_OPENCL,
+    PEERLANE_ATTR_ORDINAL_VULKAN,
 };
 
 enum peerlane_type {

@@ -1,4 +1,4 @@
-/* The formats of `peerlane export`. Each is one file here, and one row in cli/export.c. */
+/* The formats of `peerlane export`. Each is one file here, and one row below. */
 #pragma once
 
 #include "pairs.h"
@@ -13,7 +13,17 @@ struct subject {
 /* Returns 0, or an exit status after saying which evidence is lacking. */
 typedef int export_format(FILE *out, const struct subject *subject);
 
-export_format export_prometheus, export_nfd, export_gres, export_nccl_xml, export_svg, export_html;
+/* A function's name, the FORMAT operand, and the parts that it needs beyond those of check. */
+#define FORMATS(ROW)                                                                               \
+    ROW(prometheus, "prometheus", 0)                                                               \
+    ROW(nfd, "nfd", 0)                                                                             \
+    ROW(gres, "gres", PEERLANE_PART_CPU | PEERLANE_PART_PACKAGES)                                  \
+    ROW(nccl_xml, "nccl-xml", PEERLANE_PART_CPU)                                                   \
+    ROW(svg, "svg", 0)                                                                             \
+    ROW(html, "html", 0)
+
+#define DECLARE_FORMAT(name, word, more_parts) export_format export_##name;
+FORMATS(DECLARE_FORMAT)
 
 /* Text for the content or a quoted attribute of XML, SVG or HTML. */
 void put_markup(FILE *out, const char *text);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "export.h"
+#include "records.h"
 
 static void put_family(FILE *out, const char *name, const char *help)
 {
@@ -81,11 +82,8 @@ static void put_names(FILE *out, const struct members *gpus)
         PEERLANE_ATTR_KFD_NODE,
     };
     static const enum peerlane_attr traits[] = {
-        PEERLANE_ATTR_NAME,           PEERLANE_ATTR_VENDOR_ID,    PEERLANE_ATTR_DEVICE_ID,
-        PEERLANE_ATTR_DRIVER,         PEERLANE_ATTR_NUMA_NODE,    PEERLANE_ATTR_IOMMU_MODE,
-        PEERLANE_ATTR_ORDINAL_CUDA,   PEERLANE_ATTR_ORDINAL_NVML, PEERLANE_ATTR_ORDINAL_HSA,
-        PEERLANE_ATTR_ORDINAL_HIP,    PEERLANE_ATTR_ORDINAL_ZE,   PEERLANE_ATTR_ORDINAL_OPENCL,
-        PEERLANE_ATTR_ORDINAL_VULKAN,
+        PEERLANE_ATTR_NAME,   PEERLANE_ATTR_VENDOR_ID, PEERLANE_ATTR_DEVICE_ID,
+        PEERLANE_ATTR_DRIVER, PEERLANE_ATTR_NUMA_NODE, PEERLANE_ATTR_IOMMU_MODE,
     };
     const struct peerlane_record *partition;
 
@@ -94,6 +92,8 @@ static void put_names(FILE *out, const struct members *gpus)
         start_series(out, "gpu_info", gpus->devices[i]);
         put_known_labels(out, peerlane_device_record(gpus->devices[i]), names, COUNT_OF(names));
         put_known_labels(out, peerlane_device_record(gpus->devices[i]), traits, COUNT_OF(traits));
+        for (enum peerlane_attr attr = FIRST_ORDINAL; is_ordinal(attr); attr++)
+            put_known_labels(out, peerlane_device_record(gpus->devices[i]), &attr, 1);
         fputs("} 1\n", out);
     }
     put_family(out, "gpu_partition_info", "The names of each AMD partition or MIG instance.");

@@ -41,7 +41,7 @@ static struct name read_name(const char *text)
     name.is_numbers = names_parse_numbers(text, &name.major, &name.minor);
     name.is_numbered = counts_in(&name, "kfd", PEERLANE_ATTR_KFD_NODE);
     for (enum peerlane_attr attr = PEERLANE_ATTR_ORDINAL_CUDA;
-         !name.is_numbered && attr <= PEERLANE_ATTR_ORDINAL_VULKAN; attr++)
+         !name.is_numbered && peerlane_attr_name(attr); attr++)
         name.is_numbered = counts_in(&name, peerlane_attr_name(attr), attr);
     return name;
 }

@@ -10,7 +10,7 @@ enum {
 static const struct attribute_block *const blocks[] = {
     &machine_attributes, &device_attributes, &pcie_attributes,   &peer_attributes,
     &name_attributes,    &cpu_attributes,    &gpu_attributes,    &runtime_attributes,
-    &kernel_attributes,  &module_attributes, &memory_attributes,
+    &kernel_attributes,  &module_attributes, &memory_attributes, &ordinal_attributes,
 };
 
 const struct attribute *attribute_find(enum peerlane_attr attr)

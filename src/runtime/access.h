@@ -9,6 +9,7 @@
 #include "base/macros.h"
 #include "model/address.h"
 #include "runtime/library.h"
+#include "runtime/table.h"
 
 struct reason {
     char text[256];

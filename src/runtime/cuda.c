@@ -12,6 +12,8 @@
 // clang-format on
 DECLARE_API(FUNCTIONS);
 
+const char *const cuda_sonames[] = {"libcuda.so.1", NULL};
+
 static const struct known_error errors[] = {
     {CUDA_ERROR_STUB_LIBRARY, "stub",
      "libcuda.so.1 is the toolkit's stub; take its stubs directory off the library path"},

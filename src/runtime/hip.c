@@ -11,6 +11,9 @@
 // clang-format on
 DECLARE_API(FUNCTIONS);
 
+const char *const hip_sonames[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
+                                   NULL};
+
 static const struct known_error errors[] = {
     {hipErrorNoDevice, "no-device",
      "it shows no device: HSA has none, or HIP_VISIBLE_DEVICES or its kin hide them"},

@@ -13,6 +13,8 @@
 // clang-format on
 DECLARE_API(FUNCTIONS);
 
+const char *const hsa_sonames[] = {"libhsa-runtime64.so.1", NULL};
+
 enum {
     MAX_HOPS = 8
 };

@@ -7,15 +7,6 @@
 
 #include "base/text.h"
 
-const char *const cuda_sonames[] = {"libcuda.so.1", NULL};
-const char *const nvml_sonames[] = {"libnvidia-ml.so.1", NULL};
-const char *const hsa_sonames[] = {"libhsa-runtime64.so.1", NULL};
-const char *const hip_sonames[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
-                                   NULL};
-const char *const ze_sonames[] = {"libze_loader.so.1", NULL};
-const char *const opencl_sonames[] = {"libOpenCL.so.1", NULL};
-const char *const vulkan_sonames[] = {"libvulkan.so.1", NULL};
-
 static int bind_symbols(void *library, const char *soname, const struct library_symbol *symbols,
                         size_t count, char *table, char *why, size_t why_size)
 {

@@ -16,15 +16,6 @@ struct library_symbol {
 #define OPTIONAL_SYMBOL(type, member) {#member, offsetof(type, member), true}
 // clang-format on
 
-/* Versioned names, best first, ending in NULL. Unversioned ones belong to development kits. */
-extern const char *const cuda_sonames[];
-extern const char *const nvml_sonames[];
-extern const char *const hsa_sonames[];
-extern const char *const hip_sonames[];
-extern const char *const ze_sonames[];
-extern const char *const opencl_sonames[];
-extern const char *const vulkan_sonames[];
-
 /*
  * Fills `table` from the first library that opens, which stays loaded. Fails with -ENOENT if none
  * is installed, -ELIBBAD if one is but cannot be loaded, or -ENOSYS for a missing symbol, and then

@@ -17,6 +17,8 @@
 // clang-format on
 DECLARE_API(FUNCTIONS);
 
+const char *const nvml_sonames[] = {"libnvidia-ml.so.1", NULL};
+
 enum {
     MAX_LINKS = 36,
     MAX_INSTANCES = 64,

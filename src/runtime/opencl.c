@@ -11,6 +11,8 @@
 // clang-format on
 DECLARE_API(FUNCTIONS);
 
+const char *const opencl_sonames[] = {"libOpenCL.so.1", NULL};
+
 enum {
     MAX_PLATFORMS = 32,
     /* Vendors' queries from before cl_khr_pci_bus_info. Khronos's headers lack them. */

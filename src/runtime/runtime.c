@@ -6,15 +6,10 @@
 
 #include "base/text.h"
 
-const struct runtime runtimes[] = {
-    {"nvml", PEERLANE_ATTR_ORDINAL_NVML, false, nvml_sonames, ask_nvml},
-    {"cuda", PEERLANE_ATTR_ORDINAL_CUDA, true, cuda_sonames, ask_cuda},
-    {"hsa", PEERLANE_ATTR_ORDINAL_HSA, true, hsa_sonames, ask_hsa},
-    {"hip", PEERLANE_ATTR_ORDINAL_HIP, false, hip_sonames, ask_hip},
-    {"ze", PEERLANE_ATTR_ORDINAL_ZE, true, ze_sonames, ask_ze},
-    {"opencl", PEERLANE_ATTR_ORDINAL_OPENCL, true, opencl_sonames, ask_opencl},
-    {"vulkan", PEERLANE_ATTR_ORDINAL_VULKAN, false, vulkan_sonames, ask_vulkan},
-};
+#define ROW(name, ordinal, has_svm)                                                                \
+    {#name, PEERLANE_ATTR_ORDINAL_##ordinal, has_svm, name##_sonames, ask_##name},
+
+const struct runtime runtimes[] = {RUNTIMES(ROW)};
 const size_t runtime_count = COUNT_OF(runtimes);
 
 unsigned runtime_bit(const char *name)

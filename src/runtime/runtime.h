@@ -1,13 +1,12 @@
-/* The vendor libraries that can be asked about devices. To add one: one file, and one row. */
+/* Which runtimes to ask, and asking them. */
 #pragma once
 
 #include "model/model.h"
 #include "runtime/library.h"
+#include "runtime/table.h"
 #include "source/source.h"
 
 #define RUNTIME_ANSWERS "peerlane/runtimes"
-
-struct answer;
 
 struct runtime {
     const char *name; /* as in "cuda:0" */
@@ -18,7 +17,6 @@ struct runtime {
     void (*ask)(struct answer *answer);
 };
 
-/* In order of trust: where two give one attribute, the earlier stands. */
 extern const struct runtime runtimes[];
 extern const size_t runtime_count;
 
@@ -37,11 +35,3 @@ struct peerlane_record *runtime_item(const struct peerlane_record *record, enum 
 void runtimes_ask(unsigned set, struct source *answers);
 /* Turns the answers of these into facts, if the source has them and they are new. */
 void probe_runtime_answers(struct peerlane *system, struct source *source, unsigned set);
-
-void ask_nvml(struct answer *answer);
-void ask_cuda(struct answer *answer);
-void ask_hsa(struct answer *answer);
-void ask_hip(struct answer *answer);
-void ask_ze(struct answer *answer);
-void ask_opencl(struct answer *answer);
-void ask_vulkan(struct answer *answer);

@@ -13,6 +13,8 @@
 // clang-format on
 DECLARE_API(FUNCTIONS);
 
+const char *const vulkan_sonames[] = {"libvulkan.so.1", NULL};
+
 static const struct known_error errors[] = {
     {VK_ERROR_INCOMPATIBLE_DRIVER, "no-driver", "the loader found no Vulkan driver"},
     {VK_ERROR_INITIALIZATION_FAILED, "no-device", "no Vulkan driver shows a device"},

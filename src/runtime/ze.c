@@ -11,6 +11,8 @@
 // clang-format on
 DECLARE_API(FUNCTIONS);
 
+const char *const ze_sonames[] = {"libze_loader.so.1", NULL};
+
 enum {
     MAX_DRIVERS = 16,
     MAX_MEMORIES = 16,
