@@ -9,7 +9,7 @@ PYTEST = PEERLANE_BUILD=$(abspath $(BUILD)) PYTHONDONTWRITEBYTECODE=1 /usr/bin/p
 # A directory's time changes when a file comes or goes, which is when meson must look again.
 SOURCE_DIRECTORIES := $(shell find src cli examples man tests -type d ! -name __pycache__)
 
-.PHONY: all run test test-slow bench lint format install standalone static dist deb \
+.PHONY: all run test test-slow coverage bench lint format install standalone static dist deb \
 	abi-check abi-update clean
 .NOTPARALLEL:
 
@@ -33,6 +33,16 @@ test: packages-test all
 
 test-slow: packages-slow all
 	$(PYTEST) tests/slow
+
+# The counters are files, which the tests of what the program writes would notice.
+coverage: packages-coverage
+	rm -rf $(BUILD)-coverage
+	CFLAGS="-include $(abspath tests/coverage.h)" \
+		$(MAKE) BUILD=$(BUILD)-coverage MESON_FLAGS="-Db_coverage=true -Dbuildtype=debug"
+	meson test -C $(BUILD)-coverage --no-rebuild
+	PEERLANE_BUILD=$(abspath $(BUILD))-coverage PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 -m pytest \
+		tests/cli --ignore tests/cli/test_footprint.py --ignore tests/cli/test_install.py
+	gcovr --filter src/ --filter cli/ --gcov-ignore-parse-errors --print-summary $(BUILD)-coverage
 
 bench: packages-bench all
 	@bench/run $(BUILD)/cli/peerlane

@@ -144,6 +144,7 @@ static int add_hard_link(struct unpacker *unpacker, const char *path, const char
     struct memory_node *node = memory_add(unpacker->source, path, copy.status.type, NULL, 0);
     if (!node)
         return -ENOMEM;
+    node->status = copy.status;
     node->data = copy.data;
     node->size = copy.size;
     return 0;

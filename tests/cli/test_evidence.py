@@ -2,6 +2,7 @@
 import gzip
 import io
 import itertools
+import struct
 import tarfile
 from collections import Counter
 
@@ -346,3 +347,39 @@ def test_a_public_servers_files_join_and_agree_with_the_vendors_matrix(given):
     for part in [log], [matrix, smi]:
         assert {key: pair["distance"] for key, pair in pairs(*given(*part)).items()} == {
             key: pair["distance"] for key, pair in joined.items()}
+
+
+def test_an_old_kernel_names_each_devices_mapping(given):
+    lines = [f"pci {GPUS[0]}: Using iommu dma mapping", f"pci {GPUS[1]}: Using iommu direct mapping"]
+    [pair] = report("p2p", *given(dmesg(boot("Passthrough", more=lines))))["pairs"]
+    assert pair["iommu"]["modes"] == ["translated-dma", "identity"]
+
+
+def test_dumps_that_disagree_on_a_bus_are_two_machines(given, dump):
+    other = dump.replace("secondary=03, subordinate=03", "secondary=09, subordinate=09")
+    assert "the bus below 0000:02:00.0" in run("p2p", *given(dump, other), status=65).stderr
+
+
+def test_hard_links_in_an_archive_are_files(tmp_path):
+    machine = switched_pair(tmp_path / "tree", ACS_ON, ACS_ON)
+    first = {}
+    for path in sorted(machine.root.rglob("*")):
+        if path.is_file() and not path.is_symlink() and first.setdefault(path.read_bytes(), path) != path:
+            original = first[path.read_bytes()]
+            path.unlink()
+            path.hardlink_to(original)
+    with tarfile.open(tmp_path / "tree.tar", "w") as archive:
+        archive.add(machine.root, "tree")
+        assert any(member.islnk() for member in archive)
+    assert report("topo", "--from", tmp_path / "tree.tar") == report("topo", "--from", machine)
+
+
+def test_virtual_functions_are_told_from_hex_as_from_text(tmp_path, given):
+    owner = gpu(acs=ACS_ON)
+    machine = Machine(tmp_path / "tree").add_root_bus(host_bridge(), root_port(owner, gpu(), gpu(), gpu()))
+    config = bytearray((owner.path / "config").read_bytes())
+    struct.pack_into("<I4xH6xHxxHH", config, 0x180, 1 << 16 | 0x10, 1, 2, 1, 2)  # two, from offset 1 by 2
+    (owner.path / "config").write_bytes(config)
+    for flags in "-nxxxx", "-nnvvv":
+        listed = report("list", *given(machine.lspci(flags)))["devices"]
+        assert [device["physical_function"] for device in listed] == [None, owner.address] * 2

@@ -151,3 +151,10 @@ def test_pair_lines_alone_give_the_commands_but_no_prediction(tmp_path):
     lines = run("p2p", "--from", redirected(tmp_path)).stdout
     assert report("fix", "--from", "-", stdin=lines)["commands"] == fix(tmp_path)["commands"] != []
     assert "too thin to predict 1 pair" in run("fix", "--from", "-", stdin=lines).stdout
+
+
+def test_no_advice_is_not_called_health(tmp_path):
+    blind = run("fix", "--from", "-", stdin=switched_pair(tmp_path / "blind").lspci("-v")).stdout
+    narrow = Machine(tmp_path / "narrow").add_root_bus(host_bridge(), root_port(gpu(negotiated=(4, 4))))
+    assert "No change can be advised from what is known" in blind
+    assert "No ACS or IOMMU setting can be advised" in run("fix", "--from", narrow).stdout

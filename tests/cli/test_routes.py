@@ -267,3 +267,10 @@ def test_any_two_functions_have_a_path(tmp_path):
     assert only_pair(machine, "01:00.0", "GPU0")["route"] == "unknown"
     assert "GPU1" in run("p2p", "GPU0", "GPU7", "--from", machine, status=69).stderr
     run("p2p", "GPU0", "03:00.0", "--from", machine, status=64)
+
+
+def test_a_path_between_root_ports_shows_the_cpu(tmp_path):
+    machine = Machine(tmp_path).add_root_bus(host_bridge(), root_port(gpu()), root_port(gpu()))
+    rows = [line.split() for line in run("p2p", "GPU0", "GPU1", "--from", machine).stdout.splitlines()]
+    top = rows.index(["CPU", "root", "complex"])
+    assert [rows[top - 1][0], rows[top + 1][0]] == ["0000:00:02.0", "0000:00:03.0"]
