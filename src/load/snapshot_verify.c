@@ -49,7 +49,8 @@ static const char *find_change(struct peerlane *original, const struct peerlane 
         original->arena.failed = true;
     else if (error)
         change = "they are too large to compare";
-    for (size_t i = 0; !change && (aspect = peerlane_diff_text(diff, i, PEERLANE_DIFF_ASPECT)); i++)
+    for (size_t i = 0;
+         !error && !change && (aspect = peerlane_diff_text(diff, i, PEERLANE_DIFF_ASPECT)); i++)
         if (strcmp(aspect, "kernel_release") != 0)
             change =
                 arena_strdup(&original->arena, peerlane_diff_text(diff, i, PEERLANE_DIFF_TEXT));
