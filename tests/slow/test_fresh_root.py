@@ -71,6 +71,6 @@ def test_an_archive_passes_its_tests_as_a_user(root):
     root.install("make", "sudo")
     root.run("useradd -m user; echo 'user ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/user")
     assert "acs-redirect" in root.run("tar -xf /tmp/source.tar.gz; cd peerlane-*; make run", "user")
-    assert " passed" in root.run("cd peerlane-*; make test", "user")
+    assert " passed" in root.run("cd peerlane-*; unset LD_PRELOAD; make test", "user")
     assert not root.run("""cd peerlane-*; touch ~/before; unset LD_PRELOAD; sudo make -s install >/dev/null
                            find . -user root -o -name '*.c.o' -newer ~/before""", "user")
