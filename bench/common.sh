@@ -4,9 +4,9 @@ set -euo pipefail
 # shellcheck disable=SC2034 # the cases use these
 program=$1 scratch=$2
 
-# median_seconds COMMAND: the median wall time of a command line, which runs without a shell.
+# median_seconds COMMAND [MOST_RUNS]: the median wall time of a command line, run without a shell.
 median_seconds() {
-	hyperfine --shell=none --ignore-failure --style none --warmup 2 --min-runs 5 --max-runs 200 \
+	hyperfine --shell=none --ignore-failure --style none --warmup 1 --min-runs 3 --max-runs "${2:-200}" \
 		--export-csv "$scratch/times.csv" "$1" >/dev/null 2>&1
 	awk -F, 'NR == 2 { print $(NF - 4) }' "$scratch/times.csv"
 }
@@ -32,10 +32,13 @@ print_row() {
 	printf '%-52s %-40s %s\n' "$1" "$2" "${3:+target: $3}"
 }
 
-# compare WHAT OURS THEIRS TARGET: how many times as fast the first command line is.
+# compare WHAT OURS THEIRS TARGET: how many times as fast the first command line is. A shared
+# machine's speed drifts, so the two take turns, and the round with the median ratio counts.
 compare() {
-	print_row "$1" "$(awk -v ours="$(median_seconds "$2")" -v theirs="$(median_seconds "$3")" 'BEGIN {
-		printf "%.2f times as fast (%.1f vs %.1f ms)", theirs / ours, ours * 1e3, theirs * 1e3 }')" "$4"
+	print_row "$1" "$(for _ in {1..9}; do
+		echo "$(median_seconds "$2" 7) $(median_seconds "$3" 7)"
+	done | awk '{ printf "%.2f times as fast (%.1f vs %.1f ms)\n", $2 / $1, $1 * 1e3, $2 * 1e3 }' |
+		sort -n | sed -n 5p)" "$4"
 }
 
 # memory WHAT TARGET COMMAND...
