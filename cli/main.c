@@ -203,8 +203,8 @@ static int check_usage(const struct request *request)
         return complain(EX_USAGE, "give either --runtimes or --no-runtimes");
     if (request->operand_count < command->least_operands ||
         request->operand_count > command->most_operands)
-        return complain(EX_USAGE, "usage: peerlane %s [OPTION]... %s", command->name,
-                        command->operands);
+        return complain(EX_USAGE, "usage: peerlane %s [OPTION]... %s; see peerlane %s --help",
+                        command->name, command->operands, command->name);
     return GO_ON;
 }
 

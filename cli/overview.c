@@ -11,7 +11,7 @@ enum {
 
 /* How often each of a few words occurs. Start from {0}. */
 struct tally {
-    const char *words[MOST_WORDS];
+    struct phrase words[MOST_WORDS];
     size_t counts[MOST_WORDS], total;
 };
 
@@ -19,9 +19,9 @@ static void tally_add(struct tally *tally, const char *word)
 {
     size_t i = 0;
 
-    while (i + 1 < MOST_WORDS && tally->words[i] && strcmp(tally->words[i], word) != 0)
+    while (i + 1 < MOST_WORDS && tally->counts[i] && strcmp(tally->words[i].text, word) != 0)
         i++;
-    tally->words[i] = i + 1 < MOST_WORDS ? word : "others";
+    tally->words[i] = phrase("%s", i + 1 < MOST_WORDS ? word : "others");
     tally->counts[i]++;
     tally->total++;
 }
@@ -41,8 +41,8 @@ static void print_tally(const char *heading, const struct tally *tally)
         return;
 
     FILE *stream = checked(open_memstream(&text, &length));
-    for (size_t i = 0; i < MOST_WORDS && tally->words[i]; i++)
-        fprintf(stream, "%s%zu %s", i ? ", " : "", tally->counts[i], tally->words[i]);
+    for (size_t i = 0; i < MOST_WORDS && tally->counts[i]; i++)
+        fprintf(stream, "%s%zu %s", i ? ", " : "", tally->counts[i], tally->words[i].text);
     if (fclose(stream))
         out_of_memory();
     print_row(heading, text);
@@ -67,6 +67,19 @@ static void print_machine(const struct peerlane *system)
                       .text);
 }
 
+/* A bare node may have no pci.ids. */
+static struct phrase model_of(const struct peerlane_device *gpu)
+{
+    const char *name =
+        text_of(gpu, PEERLANE_ATTR_NAME, text_of(gpu, PEERLANE_ATTR_ARCHITECTURE, NULL));
+    uint64_t vendor, product;
+
+    if (name || peerlane_get_u64(gpu, PEERLANE_ATTR_VENDOR_ID, &vendor) ||
+        peerlane_get_u64(gpu, PEERLANE_ATTR_DEVICE_ID, &product))
+        return phrase("%s", name ? name : "unnamed");
+    return phrase("PCI ID %04x:%04x", (unsigned)vendor, (unsigned)product);
+}
+
 static void print_gpus(const struct peerlane *system, const struct peerlane_findings *findings)
 {
     struct tally models = {0}, modes = {0};
@@ -76,17 +89,16 @@ static void print_gpus(const struct peerlane *system, const struct peerlane_find
         if (peerlane_device_kind(device) != PEERLANE_KIND_GPU ||
             !text_of(device, PEERLANE_ATTR_LABEL, NULL))
             continue;
-        tally_add(&models, text_of(device, PEERLANE_ATTR_NAME,
-                                   text_of(device, PEERLANE_ATTR_ARCHITECTURE, "unnamed")));
+        tally_add(&models, model_of(device).text);
         tally_add(&modes, text_of(device, PEERLANE_ATTR_IOMMU_MODE, "unknown"));
     }
-    for (size_t i = 0; i < MOST_WORDS && models.words[i]; i++)
-        print_row(i ? "" : "GPUs", phrase("%zu x %s", models.counts[i], models.words[i]).text);
+    for (size_t i = 0; i < MOST_WORDS && models.counts[i]; i++)
+        print_row(i ? "" : "GPUs", phrase("%zu x %s", models.counts[i], models.words[i].text).text);
     if (!models.total)
         print_row("GPUs", peerlane_findings_status(findings) ? "none that the evidence names"
                                                              : "no GPU was found");
     else if (modes.counts[0] == modes.total)
-        print_row("IOMMU", modes.words[0]);
+        print_row("IOMMU", modes.words[0].text);
     else
         print_tally("IOMMU", &modes);
 }

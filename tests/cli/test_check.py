@@ -387,3 +387,9 @@ def test_explain_covers_every_finding():
         text = " ".join(run("explain", name).stdout.split())
         assert all(entry[key] in text for key in ("meaning", "impact", "confirmation", "remedy"))
     assert "peerlane explain lists them" in run("explain", "acs", status=69).stderr
+
+
+def test_gpus_with_no_name_are_told_apart_by_id(tmp_path):
+    machine = below_one_switch(tmp_path, *(gpu((0x7E7E, product)) for product in (1, 1, 2)))
+    head = run("check", "--from", machine, "--assume", "gpu=7e7e:0001", "--assume", "gpu=7e7e:0002").stdout
+    assert "2 x PCI ID 7e7e:0001" in head and "1 x PCI ID 7e7e:0002" in head
