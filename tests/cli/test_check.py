@@ -283,7 +283,8 @@ def test_t16_a_small_bar_warns_only_where_it_blocks_a_path(tmp_path):
 
 @pytest.mark.parametrize("ids, root, hop, expected", [
     (RADEON, 0x180, 0x40, None), (RADEON, 0x40, 0x40, "critical"), (RADEON, 0x180, 0, "critical"),
-    (MI210, 0, 0, "info"), (GEFORCE, 0, 0, None)])
+    (MI210, 0, 0, "info"), (GEFORCE, 0, 0, None),
+    ((0x1002, 0x694C), 0, 0x40, "critical")])  # "Vega M" is older than gfx9
 def test_t19_root_ports_complete_atomics_and_switches_route_them(tmp_path, ids, root, hop, expected):
     machine = Machine(tmp_path).add_root_bus(host_bridge(), root_port(
         switch(port(amd_gpu(ids), device_cap2=hop), device_cap2=0x40), device_cap2=root))

@@ -98,7 +98,8 @@ def test_real_coherence(pattern, count, coherent):
 
 
 @pytest.mark.parametrize("function, files, coherent", [
-    (gpu((0x10DE, 0x2342)), {}, True),
+    *((gpu((0x10DE, product)), {}, True) for product in (0x2342, 0x2941, 0x31A1, 0x31C3)),
+    (gpu((0x10DE, 0x3182)), {}, False),  # B300, on PCIe
     (gpu(), {"proc/driver/nvidia/gpus/0000:01:00.0/numa_status": "Node: -1\nStatus: disabled"}, False),
     (radeon(0x74A0), {}, True),
     (radeon(0x7408), kfd(0x18000000), True),

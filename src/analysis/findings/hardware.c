@@ -9,7 +9,7 @@
 struct family {
     unsigned vendor;
     uint16_t ids[12][2];
-    const char *names[6];
+    const char *names[8];
 };
 
 static bool is_of(const struct peerlane_device *device, const struct family *family)
@@ -73,7 +73,8 @@ bool gpu_is_geforce(const struct peerlane_device *gpu)
         VENDOR_NVIDIA,
         {{0x2684, 0x2689},
          {0x2702, 0x2709},
-         {0x2782, 0x2788},
+         {0x2782, 0x2783},
+         {0x2786, 0x2788},
          {0x2803, 0x2808},
          {0x2882, 0x2882},
          {0x2b85, 0x2b8c},
@@ -99,8 +100,12 @@ bool gpu_is_mobile(const struct peerlane_device *gpu)
 
 bool gpu_is_on_superchip(const struct peerlane_device *gpu)
 {
+    /* The IDs that NVIDIA's driver calls self-hosted. */
     static const struct family superchips = {
-        VENDOR_NVIDIA, {{0x2342, 0x2348}, {0x2941, 0x2941}, {0x31c2, 0x31c2}}, {"GH200", "GB200"}};
+        VENDOR_NVIDIA,
+        {{0x2340, 0x237f}, {0x2940, 0x297f}, {0x31a1, 0x31a1}, {0x31c0, 0x31ff}},
+        {"GH200", "GB200", "GB300"},
+    };
 
     return fact_is(&gpu->facts, PEERLANE_ATTR_COHERENT, true) || is_of(gpu, &superchips);
 }
@@ -112,6 +117,7 @@ bool gpu_obeys_p2pdma(const struct peerlane_device *gpu)
 
 bool gpu_is_gfx9(const struct peerlane_device *gpu)
 {
+    /* "Vega M" is a gfx8 part. */
     static const struct family gfx9 = {
         VENDOR_ATI,
         {{0x66a0, 0x66af},
@@ -121,7 +127,7 @@ bool gpu_is_gfx9(const struct peerlane_device *gpu)
          {0x7408, 0x7410},
          {0x74a0, 0x74bf},
          {0x75a0, 0x75bf}},
-        {"Vega", "Arcturus", "Aldebaran", "Aqua Vanjaram"},
+        {"Vega 10", "Vega 12", "Vega 20", "Vega Series", "Arcturus", "Aldebaran", "Aqua Vanjaram"},
     };
 
     return skip_prefix(fact_text(&gpu->facts, PEERLANE_ATTR_ARCHITECTURE), "gfx9") ||
