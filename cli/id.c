@@ -46,7 +46,7 @@ static struct field field_at(size_t index)
 {
     return index < COUNT_OF(fields)
                ? fields[index]
-               : (struct field){FIRST_ORDINAL + (index - COUNT_OF(fields)), false};
+               : (struct field){FIRST_ORDINAL + (unsigned)(index - COUNT_OF(fields)), false};
 }
 
 static bool find_field(const char *wanted, struct field *out)
