@@ -35,14 +35,14 @@ test-slow: packages-slow all
 	$(PYTEST) tests/slow
 
 # The counters are files, which the tests of what the program writes would notice.
+coverage: override BUILD := $(BUILD)-coverage
 coverage: packages-coverage
-	rm -rf $(BUILD)-coverage
+	rm -rf $(BUILD)
 	CFLAGS="-include $(abspath tests/coverage.h)" \
-		$(MAKE) BUILD=$(BUILD)-coverage MESON_FLAGS="-Db_coverage=true -Dbuildtype=debug"
-	meson test -C $(BUILD)-coverage --no-rebuild
-	PEERLANE_BUILD=$(abspath $(BUILD))-coverage PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 -m pytest \
-		tests/cli --ignore tests/cli/test_footprint.py --ignore tests/cli/test_install.py
-	gcovr --filter src/ --filter cli/ --gcov-ignore-parse-errors --print-summary $(BUILD)-coverage
+		$(MAKE) BUILD=$(BUILD) MESON_FLAGS="-Db_coverage=true -Dbuildtype=debug"
+	meson test -C $(BUILD) --no-rebuild
+	$(PYTEST) tests/cli --ignore tests/cli/test_footprint.py --ignore tests/cli/test_install.py
+	gcovr --filter src/ --filter cli/ --gcov-ignore-parse-errors --print-summary $(BUILD)
 
 bench: packages-bench all
 	@bench/run $(BUILD)/cli/peerlane

@@ -27,6 +27,11 @@ lstopo_on() {
 	echo "env HWLOC_PLUGINS_PATH=/nonexistent lstopo-no-graphics -i $1"
 }
 
+# ratio FORMAT NUMERATOR DENOMINATOR
+ratio() {
+	awk -v format="$1" -v a="$2" -v b="$3" 'BEGIN { printf format, a / b }'
+}
+
 # print_row WHAT RESULT TARGET
 print_row() {
 	printf '%-52s %-40s %s\n' "$1" "$2" "${3:+target: $3}"

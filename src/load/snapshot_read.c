@@ -31,7 +31,7 @@ const char *member_kind_name(enum member_kind kind)
 
 uint32_t snapshot_checksum(const char *data, size_t size)
 {
-    return size ? (uint32_t)adler32_z(1, (const Bytef *)data, size) : 1;
+    return (uint32_t)adler32_z(1, (const Bytef *)data, size);
 }
 
 static void fail_damaged(const struct reader *reader, const char *part, const char *fault)

@@ -1,5 +1,4 @@
 /* What NVIDIA's driver says in /proc. */
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -18,7 +18,7 @@ unsigned verdict_acs_bits(const struct verdict_function *function)
 {
     if (function->unread)
         return 0;
-    /* A control that is not implemented reads as 0, so a set bit is an advertised one. */
+    /* A control that the port lacks reads as 0, so a set bit is an advertised one. */
     return function->cap_unseen ? function->acs_ctl : function->acs_cap & function->acs_ctl;
 }
 
