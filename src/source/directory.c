@@ -23,6 +23,14 @@ static const char *relative(const char *path)
     return *path ? path : ".";
 }
 
+/* Asked, not tried: opening a GPU's node wakes it. A device cgroup refuses with EPERM. */
+static enum source_access access_to(const struct directory *directory, const char *path)
+{
+    if (!faccessat(directory->root, path, R_OK | W_OK, 0))
+        return ACCESS_GRANTED;
+    return errno == EACCES || errno == EPERM ? ACCESS_DENIED : ACCESS_UNKNOWN;
+}
+
 static int directory_status(struct source *source, const char *path, struct source_status *status)
 {
     struct directory *directory = (struct directory *)source;
@@ -42,9 +50,7 @@ static int directory_status(struct source *source, const char *path, struct sour
             .type = SOURCE_CHARACTER_DEVICE,
             .major = major(entry.st_rdev),
             .minor = minor(entry.st_rdev),
-            /* Asked, not tried: opening a GPU's node wakes it. */
-            .access =
-                faccessat(directory->root, path, R_OK | W_OK, 0) ? ACCESS_DENIED : ACCESS_GRANTED,
+            .access = access_to(directory, path),
         };
     return 0;
 }

@@ -1,5 +1,6 @@
 """list and id: every name leads to the right device, and to every other name."""
 import io
+import json
 import shutil
 import subprocess
 import tarfile
@@ -9,7 +10,7 @@ import pytest
 from support.machine import (Function, Machine, gpu, host_bridge, link, nic, root_port, ssd,
                              write_files)
 from support.nodes import add_entries, add_nvidia, make_device_file
-from support.program import BUILD, FIXTURES, pairs, real_machine, report, run
+from support.program import BUILD, FIXTURES, PROGRAM, pairs, real_machine, report, run
 
 UUIDS = "GPU-ab12cd34-0000-1111-2222-333344445555", "GPU-ab129999-aaaa-bbbb-cccc-ddddeeeeffff"
 FIRST, SECOND, ARC, NPU, NIC, VF, VIRTIO, SSD, USB = (
@@ -268,3 +269,13 @@ def test_captures_of_real_machines():
     assert ask(real_machine("sysfs/ghw-amd-radeon-drm*"), "card0") == "0000:0a:00.0"
     assert ask(real_machine("sysfs/ghw-intel-igpu*"), "nvme0") == "0000:04:00.0"
     assert ask(real_machine("sysfs/hwloc-40intel64*"), "qib0", "netdev") == "ib0"
+
+
+@pytest.mark.parametrize("error, accessible", [("EACCES", False), ("EPERM", False), ("EIO", None), ("ENOMEM", None)])
+def test_only_a_refusal_makes_a_node_inaccessible(tmp_path, error, accessible):
+    root = build(tmp_path / "tree").root
+    make_device_file(root / "dev/dri/renderD129", 226, 129)
+    listed = subprocess.check_output(["strace", "-o", tmp_path / "trace", "-e", f"inject=/^faccessat2?$:error={error}",
+                                      PROGRAM, "list", "--json", "--from", root])
+    [first] = [device for device in json.loads(listed)["devices"] if device["bdf"] == FIRST]
+    assert (first["has_node"], first["accessible"]) == (True, accessible)
