@@ -244,3 +244,9 @@ def test_a_snapshot_replays(tmp_path):
 def test_no_gpu_is_an_answer(tmp_path):
     Machine(tmp_path).add_root_bus(host_bridge())
     assert run("memory", "--from", tmp_path).stdout == "No GPU was found.\n"
+
+
+@pytest.mark.parametrize("flags, is_guest", [("fpu", False), ("fpu hypervisor", True)])
+def test_t22_a_guest_is_told_that_its_mapping_type_may_not_hold(tmp_path, flags, is_guest):
+    machine = Machine(tmp_path, flags=flags).add_root_bus(root_port(gpu()))
+    assert ("hypervisor can override" in " ".join(run("memory", "--from", machine).stdout.split())) is is_guest
